@@ -1,0 +1,97 @@
+"""Recognises a step as a check from its words: its kind, and which tests it was limited to."""
+
+import re
+from typing import NamedTuple
+
+from suspect_commits.evidence.shell import Step, parse_script, resolve
+from suspect_commits.evidence.table import Arguments, Tool, split_arguments, table
+
+NEVER_RUNS = frozenset({"--help", "-h", "--version", "--dry-run"})
+INTERPRETERS = frozenset({"sh", "bash", "zsh", "python", "python3", "node", "ruby", "pwsh"})
+_PATH = re.compile(r"/|\.\w{1,6}(?:::|$)|^\.$")
+
+
+class Check(NamedTuple):
+    step: Step
+    kind: str  # empty when the words do not say
+    runner: Tool | None  # None for a task or a script, whose output can be any runner's
+    cwd: str
+    paths: list[str]
+    filters: list[str]
+    is_task: bool = False
+
+
+def recognise(step: Step) -> Check | None:
+    """None for a step that cannot be a check, whatever it prints."""
+    found = table().find(step.words)
+    if not found or found[0].role == "wrapper":
+        return None if not step.words or step.name in table().inert else _script(step)
+    tool, rest = found
+    arguments = split_arguments(rest, tool)
+    flags = {flag for flag, _ in arguments.options}
+    if flags & NEVER_RUNS or flags & tool.no_run:
+        return None
+    cwd = resolve(step.cwd, "".join(arguments.values(tool.folder)[-1:]))
+    if tool.role == "task":
+        return _task(step, tool, arguments, cwd)
+    kind = "build" if flags & tool.build_only else tool.kind
+    if tool.operands == "goals" and not flags & tool.build_only:
+        goals = {goal.rpartition(":")[2] for goal in arguments.operands}
+        if goals & {"verify", "package", "install", "check"} or "test" in map(kind_of_name, goals):
+            kind = "test"
+        elif "build" not in map(kind_of_name, goals):
+            kind = ""
+    operands = arguments.operands if tool.operands in ("paths", "filters") else []
+    paths, filters = _selection(operands, cwd, all_paths=tool.operands == "paths")
+    return Check(step, kind, tool, cwd, paths, filters + arguments.values(tool.filters))
+
+
+def kind_of_name(name: str) -> str:
+    """The kind that a task's or script's name suggests, such as `test:unit`."""
+    words = re.split(r"[^a-z0-9]+", name.lower())
+    kind = next((kind for word, kind in table().task_words.items() if word in words), "")
+    return "" if kind == "other" else kind
+
+
+def kinds_run_by(command: str) -> set[str]:
+    checks = map(recognise, parse_script(command, "", table().unwrap).steps)
+    return {check.kind for check in checks if check and check.kind}
+
+
+def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | None:
+    operands = [word for word in arguments.operands if "=" not in word]
+    filters = arguments.values(tool.filters)
+    if operands[:1] == ["workspace"]:
+        filters, operands = operands[1:2], operands[2:]
+    if operands and (inner := table().find(operands)) and inner[0].role == "runner":  # `pnpm vitest run`
+        check = recognise(Step(step.index, step.simple, step.typed, operands, cwd))
+        return check and check._replace(step=step)
+    names, extra = (operands, []) if tool.operands == "goals" else (operands[:1], operands[1:])
+    kinds = [kind_of_name(name) for name in names]
+    kind = next((kind for kind in ("test", "build", "lint") if kind in kinds), tool.kind)
+    if tool.name == "make" and not operands:
+        kind = "build"
+    paths, named = _selection(extra, cwd, all_paths=False)
+    return Check(step, kind, None, cwd, paths, filters + named, is_task=True)
+
+
+def _script(step: Step) -> Check | None:
+    if NEVER_RUNS.intersection(step.words):
+        return None
+    words = step.words[1:] if step.name in INTERPRETERS else step.words
+    name = words[0].rpartition("/")[2] if words else ""
+    is_test_script = name.endswith(".sh") and kind_of_name(name.removesuffix(".sh")) == "test"
+    paths, filters = _selection([word for word in words[1:] if word[:1] != "-"], step.cwd, all_paths=False)
+    return Check(step, "test" if is_test_script else "", None, step.cwd, paths, filters)
+
+
+def _selection(operands: list[str], cwd: str, all_paths: bool) -> tuple[list[str], list[str]]:
+    paths, filters = [], []
+    for operand in operands:
+        path, _, test = operand.partition("::")
+        if all_paths or _PATH.search(path):
+            paths.append(resolve(cwd, path.removesuffix("...") or ".") or path)
+            filters += [test] if test else []
+        else:
+            filters.append(operand)
+    return paths, filters

@@ -1,0 +1,101 @@
+"""Tells code from prose, comments, lock files, and CI or editor configuration."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import zip_longest
+
+_PROSE_SUFFIXES = frozenset(
+    "md mdx mdc markdown rst adoc txt text org pdf png jpg jpeg gif svg ico webp bmp avif mp4 mov webm mp3 wav ogg "
+    "ttf otf woff woff2 log 1 code-workspace iml".split()
+)
+_PROSE_NAMES = frozenset("license licence copying notice authors contributors changelog readme codeowners".split())
+_CODE_NAMES = ("cmakelists.txt", "requirements", "constraints")
+_LOCK_NAMES = frozenset(
+    "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum "
+    "packages.lock.json package.resolved".split()
+)
+_SETTINGS_NAMES = (
+    ".editorconfig", ".gitignore", ".gitattributes", ".gitkeep", ".dockerignore", ".mailmap", ".gitlab-ci.yml",
+    ".travis.yml", "azure-pipelines.yml", "jenkinsfile", ".pre-commit-config.yaml", ".suspect.yaml", ".mcp.json",
+    ".cursorrules", "lefthook.y", "renovate.json", "codecov.y", ".prettier", ".markdownlint", ".golangci.",
+)  # fmt: skip
+_SETTINGS_FOLDERS = frozenset(
+    ".github .gitlab .circleci .buildkite .husky .vscode .idea .zed .devcontainer .changeset .claude .codex "
+    ".cursor .gemini .opencode .agents .entire".split()
+)
+_SLASHES = ("//", "/*", "* ", "*/", "{/*")
+_COMMENT_MARKS = {
+    suffix: marks
+    for marks, suffixes in {
+        _SLASHES: "c h cc cpp cxx hpp cs go rs java kt kts scala swift js jsx mjs cjs ts tsx mts cts dart groovy "
+        "gradle proto zig jsonc scss less css m mm kdl fx hlsl glsl",
+        (*_SLASHES, "# "): "php tf",
+        (*_SLASHES, "<!--"): "vue svelte astro",
+        ("#",): "py pyi rb sh bash zsh fish pl r ex exs yaml yml toml ini cfg conf mk cmake nix ps1 makefile "
+        "dockerfile justfile gd env example",
+        ("--",): "sql lua hs elm",
+        ("<!--",): "html xml csproj props targets xaml",
+    }.items()
+    for suffix in suffixes.split()
+}
+_INDENTED = frozenset({"py", "pyi", "yaml", "yml", "gd", "makefile"})
+_DIRECTIVES = ("//go:", "#!", "// +build")
+# A line of a docstring or block comment: plain words, with nothing that code would have.
+_SENTENCE = r'''(?:[rR]?""")?(?:[\w'’`*/<>-]+[.,;:]? |\([^()=]*\)[.,;:]? |[—–→] ){3,}[^=({\[]*'''
+_STATEMENT = r"(?:return|if|elif|for|while|import|from|assert|raise|with|yield|await|del|and|or|not|except|def|class)\b"
+
+
+def _name_and_suffix(path: str) -> tuple[str, str]:
+    name = path.rpartition("/")[2].lower()
+    return name, name.rpartition(".")[2]
+
+
+def is_lock_file(path: str) -> bool:
+    name, suffix = _name_and_suffix(path)
+    return name in _LOCK_NAMES or suffix in ("lock", "lockb", "lockfile")
+
+
+@lru_cache(maxsize=4096)
+def is_code_file(path: str) -> bool:
+    """By the file's name alone."""
+    name, suffix = _name_and_suffix(path)
+    if suffix in _PROSE_SUFFIXES:
+        return suffix == "txt" and name.startswith(_CODE_NAMES)
+    return not (name in _PROSE_NAMES or name.startswith(_SETTINGS_NAMES) or is_lock_file(path))
+
+
+def is_code_path(path: str) -> bool:
+    """For a path from the repository's root, whose folders count too."""
+    return is_code_file(path) and path.partition("/")[0] not in _SETTINGS_FOLDERS
+
+
+def comment_marks(path: str) -> tuple[str, ...]:
+    return _COMMENT_MARKS.get(_name_and_suffix(path)[1], ("# ", "// "))
+
+
+def changes_code(path: str, added: Iterable[str], removed: Iterable[str]) -> bool:
+    """Whether anything but comments and layout differs between the two sides."""
+    sides = zip_longest(_statements(path, added), _statements(path, removed))
+    return is_code_file(path) and any(new != old for new, old in sides)
+
+
+def _statements(path: str, lines: Iterable[str]) -> Iterator[str]:
+    marks, suffix = comment_marks(path), _name_and_suffix(path)[1]
+    for line in lines:
+        text = line.strip()
+        if not text or text == "*" or (text.startswith(marks) and not text.startswith(_DIRECTIVES)):
+            continue
+        if suffix == "py" and _is_docstring(text):
+            continue
+        code, mark, comment = text.partition(" " + marks[0])
+        if mark and (code.count('"') % 2 or code.count("'") % 2):
+            code += mark + comment  # the mark is inside a string
+        indent = line[: len(line) - len(line.lstrip())] if suffix in _INDENTED else ""
+        yield indent + "".join(code.split())
+
+
+def _is_docstring(text: str) -> bool:
+    if text == '"""' or (text.startswith('"""') and "=" not in text):
+        return True
+    return not re.match(_STATEMENT, text) and " if " not in text and bool(re.fullmatch(_SENTENCE, text[:300]))

@@ -1,0 +1,377 @@
+# What counts as a check, and how to read its output. Lists of flags and words are separated by spaces.
+#
+# An entry of `wrappers`, `runners` or `tasks`:
+#   commands    the words that start it (default: the entry's name); options may stand between them
+#   valued      flags that take a value
+#   folder      flags whose value is the folder that it runs in
+#   no_run      flags with which it checks nothing
+# A wrapper starts the command that follows its options and `skip` more words.
+# A runner also has:
+#   kind        test, build, ci or lint; lint is never proof
+#   output      the `formats` that it prints
+#   filters     flags whose value limits the tests that run
+#   operands    what its other words are: paths (default), filters, goals (judged like task names) or ignored
+#   build_only  flags with which a test runner only compiles
+#   silent      it prints nothing when it passes
+#   compiles    a passing test run of the same code shows that this would pass too
+# A task's kind comes from its output, from the commands that it echoes, or from `task_words`.
+#
+# A format has a kind, a `source` (recorded: tests/runner_output has its real output; docs: taken from its
+# documentation), and lists of [text, pattern]. A pattern is matched at the start of each line that holds the text.
+#   failed      a summary that counts a failure; it wins over any exit status
+#   passed      a summary of success
+#   errors      a sign of failure, trusted unless the runner's own exit status was 0
+#   empty       no test was found
+#   pending     a check has not ended yet
+#   names       group 1 names a test or file that failed
+
+wrappers:
+  env: {valued: -u --unset, folder: -C --chdir}
+  plain: {commands: [time, nohup, exec, caffeinate, chronic, unbuffer, stdbuf, rtk, rtk proxy, c8, nyc, cross-env]}
+  command: {no_run: -v -V}
+  nice: {valued: -n}
+  sudo: {valued: -u -g}
+  timeout: {commands: [timeout, gtimeout], valued: -k -s --kill-after --signal, skip: 1}
+  xvfb-run: {valued: -s -n --server-args}
+  xargs: {valued: -n -P -I -L -d}
+  dotenv: {valued: -e -c -v}
+  python: {commands: [python -m, pypy -m, py -m], valued: -W -X}
+  coverage: {commands: [coverage run], valued: --source --rcfile --data-file}
+  uv:
+    commands: [uv run, uvx, uv tool run]
+    valued: --with --python -p --extra --group --package --project --env-file --from --with-requirements
+    folder: --directory
+  python-environments: {commands: [poetry run, pipenv run, pdm run, rye run, pipx run, pixi run], folder: -C}
+  conda: {commands: [conda run, mamba run, micromamba run], valued: -n --name -p --prefix, folder: --cwd}
+  npx:
+    commands: [npx, bunx, pnpx, bun x, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx]
+    valued: -p --package --filter -F -w --workspace
+    folder: -C --dir --prefix --cwd
+  bundle: {commands: [bundle exec]}
+  composer: {commands: [composer exec]}
+  mise: {commands: [mise exec, mise x], operands: versions, folder: -C --cd}
+  direnv: {commands: [direnv exec], skip: 1}
+  rustup: {commands: [rustup run], skip: 1}
+  docker:
+    commands: [docker compose run, docker compose exec, docker-compose run, docker-compose exec, docker exec,
+               docker run, podman run, podman exec]
+    valued: -f --file -e --env --env-file -w --workdir -u --user -v --volume -p --name --network --profile
+      --platform --entrypoint
+    skip: 1
+
+runners:
+  pytest:
+    commands: [pytest, py.test]
+    kind: test
+    output: pytest
+    filters: -k -m
+    valued: -n -p -c -o -W --tb --maxfail --timeout --cov --cov-report --rootdir --ignore --deselect --durations
+    no_run: --collect-only --co --fixtures --markers --setup-plan
+  unittest: {commands: [unittest, unittest discover], kind: test, output: unittest, operands: filters, filters: -k, valued: -s -p -t}
+  django: {commands: [manage.py test, python manage.py test, django-admin test], kind: test, output: unittest, operands: filters}
+  mypy: {kind: build, output: mypy, valued: --config-file -p -m --python-version}
+  pyright: {commands: [pyright, basedpyright], kind: build, output: pyright, valued: -p --project}
+  jest:
+    kind: test
+    output: jest
+    filters: -t --testNamePattern --testPathPattern --testPathPatterns
+    valued: -c --config --maxWorkers -w
+    no_run: --listTests --showConfig
+  vitest:
+    commands: [vitest, vitest run]
+    kind: test
+    output: vitest
+    filters: -t --testNamePattern --project
+    valued: -c --config --reporter --pool
+    folder: --root
+  mocha: {kind: test, output: mocha, filters: -g --grep, valued: -r --require --timeout -R --reporter}
+  playwright: {commands: [playwright test], kind: test, output: playwright, filters: -g --grep --project, valued: -c --config --reporter --workers, no_run: --list}
+  node-test: {commands: [node --test, tsx --test], kind: test, output: node, filters: --test-name-pattern, valued: --import --require}
+  bun-test: {commands: [bun test], kind: test, output: bun, filters: -t --test-name-pattern, valued: --timeout, folder: --cwd}
+  deno-test: {commands: [deno test], kind: test, output: deno, filters: --filter}
+  tsc: {commands: [tsc, vue-tsc, tsgo], kind: build, output: tsc, valued: -p --project, operands: ignored, silent: true, no_run: --init --showConfig -v}
+  bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build], kind: build, output: vite tsc, operands: ignored}
+  go-test:
+    commands: [go test, gotestsum]
+    kind: test
+    output: go-test go-build
+    filters: -run -bench -fuzz
+    valued: -tags -count -timeout -p -parallel -coverprofile -o -skip --format
+    folder: -C
+    no_run: -list -n
+    build_only: -c
+  go-build: {commands: [go build, go vet], kind: build, output: go-build, valued: -o -tags -ldflags, folder: -C, silent: true, compiles: true}
+  cargo-test:
+    commands: [cargo test, cargo t, cargo nextest run, cargo insta test]
+    kind: test
+    output: cargo-test nextest rustc
+    operands: filters
+    filters: -p --package --test -E
+    valued: --features -F --manifest-path --target -j --bin --test-threads --skip --profile
+    no_run: --list
+    build_only: --no-run
+  cargo-build:
+    commands: [cargo build, cargo b, cargo check, cargo c, cargo clippy]
+    kind: build
+    output: rustc
+    operands: ignored
+    compiles: true
+  maven: {commands: [mvn, mvnw], kind: build, output: surefire maven, operands: goals, filters: -Dtest -pl, valued: -f -P -T, build_only: -DskipTests -Dmaven.test.skip, compiles: true}
+  gradle: {commands: [gradle, gradlew], kind: build, output: gradle, operands: goals, filters: --tests, valued: -x, folder: -p, compiles: true}
+  dotnet-test: {commands: [dotnet test], kind: test, output: dotnet-test msbuild, filters: --filter, valued: -c --configuration -v --verbosity -l --logger -f, no_run: --list-tests -t}
+  dotnet-build: {commands: [dotnet build, dotnet publish, msbuild], kind: build, output: msbuild, valued: -c --configuration -v --verbosity -o -f -r, compiles: true}
+  rspec: {kind: test, output: rspec, filters: -e --example -t --tag, valued: -f --format}
+  rails: {commands: [rails test], kind: test, output: minitest, filters: -n --name}
+  phpunit: {commands: [phpunit, pest, php artisan test], kind: test, output: phpunit, filters: --filter --testsuite --group, valued: -c}
+  swift-test: {commands: [swift test], kind: test, output: xctest, filters: --filter, folder: --package-path}
+  swift-build: {commands: [swift build], kind: build, output: swift cc, folder: --package-path, compiles: true}
+  xcodebuild: {kind: build, output: xctest swift, operands: goals, valued: -scheme -project -workspace -destination -configuration, compiles: true}
+  mix-test: {commands: [mix test], kind: test, output: exunit, filters: --only}
+  mix-compile: {commands: [mix compile], kind: build, compiles: true}
+  ctest: {kind: test, output: ctest, filters: -R -L, valued: -j -C --test-dir, no_run: -N}
+  cc: {commands: [cc, gcc, g++, clang, clang++, cmake --build, ninja, javac], kind: build, output: cc, operands: ignored, silent: true, compiles: true}
+  gh-checks: {commands: [gh pr checks], kind: ci, output: gh-checks, operands: ignored, no_run: --json --web}
+  gh-run: {commands: [gh run watch], kind: ci, output: gh-run, operands: ignored}
+  linters:
+    commands: [ruff, black, isort, flake8, pylint, eslint, prettier, biome, oxlint, gofmt, goimports, go fmt,
+               golangci-lint, cargo fmt, rustfmt, rubocop, shellcheck, shfmt, dotnet format, actionlint, markdownlint]
+    kind: lint
+    operands: ignored
+
+tasks:
+  make: {commands: [make, gmake], operands: goals, folder: -C --directory, valued: -f --file, no_run: -n --just-print}
+  just: {folder: -d --working-directory, valued: -f --justfile, no_run: -l --list -n}
+  mise: {commands: [mise run, mise r, mise], folder: -C --cd}
+  task: {folder: -d --dir, no_run: -l --list --dry}
+  npm:
+    commands: [npm run, npm run-script, npm, pnpm run, pnpm, yarn run, yarn, bun run, deno task]
+    folder: --prefix -C --dir --cwd
+    filters: -w --workspace --filter -F -t
+  monorepo: {commands: [turbo run, turbo, nx run, nx run-many, nx affected, nx, lerna run], filters: --filter -p --projects, operands: goals}
+  tox: {commands: [tox, nox], kind: test, filters: -e -s, no_run: -l --list}
+  bazel: {commands: [bazel, bazelisk]}
+  rake: {commands: [rake, composer run, composer, hatch run, hatch, invoke, poe, sbt, flutter, dart, zig build, stack, cabal]}
+
+# A task is of the first kind, from the top, that a word of its name has.
+task_words:
+  other: install add remove uninstall update clean setup watch dev serve start docs doc view info why ls init
+  lint: lint fmt format prettier eslint
+  test: test tests t spec specs e2e unit integration coverage pytest jest vitest
+  build: build compile typecheck typechecks types type tsc mypy clippy vet
+
+# Commands that check nothing, even when their output shows a runner's summary.
+inert: >-
+  : [ . alias awk base64 basename bat cat cd chmod cmp column comm cp curl cut date df diff dirname du echo egrep
+  exit export false fd file find gh git grep head hexdump id jq kill less ln ls lsof md5 md5sum mkdir mktemp mv nl
+  od open pgrep pip pkill popd printenv printf ps pushd pwd read readlink realpath rg rm rmdir sed seq set sha256sum
+  shasum sleep sort source stat strings tac tail tee test touch tr tree true type uname uniq unset wait wc wget
+  which whoami xxd yq command brew apt apt-get tar unzip
+
+# Output which shows that the runner never started.
+not_started:
+  - [not found, '.*(command not found|: not found$)']
+  - [No such file, '(?:\S+: ){1,3}(?:line \d+: \S+: )?No such file or directory$']
+  - [no such file or directory, '(?:\(eval\)|zsh):']
+  - [No module named, '\S*python[\d.]*: No module named']
+  - [Failed to spawn, 'error: Failed to spawn']
+  - [error, '\S+: error: (unrecognized arguments|argument )']
+  - ['ERROR: ', 'ERROR: (file or directory not found|not found:|usage:)']
+  - ['error: ', 'error: (unexpected argument|no such command|no test target|no library targets|package ID spec|could not find `Cargo.toml`|Script not found|unknown option)']
+  - [flag provided, flag provided but not defined]
+  - [go.mod, 'go: (go.mod file not found|cannot find main module)']
+  - [directory not found, '.*stat \S+: directory not found']
+  - [issing script, '.*[Mm]issing script']
+  - [No rule to make, '.*No rule to make target']
+  - [no task, '.*no task \S+ found']
+  - [not trusted, '.*Config files? .* not trusted']
+  - [MSB100, '.*error MSB100[139]']
+
+formats:
+  pytest:
+    kind: test
+    source: recorded
+    failed: [[' in ', '=* ?(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)(?:, \d+ \w+(?: \w+)?)* in [\d.]+ ?s']]
+    passed: [[' passed', '=* ?\d+ passed(?:, \d+ (?!failed|error)\w+(?: \w+)?)* in [\d.]+ ?s']]
+    errors: [['FAILED ', 'FAILED \S+\.py'], [while loading conftest, ImportError]]
+    empty: [[' in ', '=* ?(?:no tests ran|\d+ (?:deselected|skipped)(?:, \d+ (?:warnings?|deselected))*) in [\d.]+ ?s']]
+    names: [['.py', '(?:FAILED|ERROR) (\S+\.py\S*)']]
+  unittest:
+    kind: test
+    source: recorded
+    failed: [['FAILED (', 'FAILED \((?:failures|errors)=']]
+    passed: [["\n\nOK", 'OK(?: \(.*\))?$']]
+    empty: [[Ran 0 tests, Ran 0 tests]]
+    names: [[' (', '(?:FAIL|ERROR): (\w+) \(']]
+  mypy:
+    kind: build
+    source: recorded
+    failed: [['Found ', 'Found \d+ errors? in \d+ files? \(']]
+    passed: [['Success: no', 'Success: no issues found']]
+  pyright:
+    kind: build
+    source: docs
+    failed: [[information, '[1-9]\d* errors?, \d+ warnings?, \d+ informations?']]
+    passed: [[information, '0 errors, \d+ warnings?, \d+ informations?']]
+  jest:
+    kind: test
+    source: recorded
+    failed: [[' total', '(?:Test Suites|Tests): +[1-9]\d* failed']]
+    passed: [[' total', 'Tests: +(?:\d+ (?:skipped|todo), )*\d+ passed']]
+    empty: [[No tests found, No tests found]]
+    names: [['FAIL ', 'FAIL +(\S+\.[jt]sx?)'], ['● ', '● (?:.* › )?(.+)']]
+  vitest:
+    kind: test
+    source: recorded
+    failed: [[' failed', '(?:Test Files|Tests)  +[1-9]\d* failed'], ['Errors  ', 'Errors  +[1-9]\d* error']]
+    passed: [['Tests  ', 'Tests  +\d+ passed']]
+    empty: [[No test files, No test files found]]
+    names: [['FAIL ', 'FAIL +(\S+\.[jt]sx?)'], ['FAIL ', 'FAIL .* > (.+)']]
+  mocha:
+    kind: test
+    source: docs
+    failed: [[' failing', '[1-9]\d* failing$']]
+    passed: [[' passing', '[1-9]\d* passing \(']]
+  playwright:
+    kind: test
+    source: docs
+    failed: [[" failed\n", '[1-9]\d* failed$']]
+    passed: [[' passed (', '\d+ passed \([\d.]+m?[sm]\)$']]
+  node:
+    kind: test
+    source: recorded
+    failed: [[' fail ', '[#ℹ] fail [1-9]']]
+    passed: [[' pass ', '[#ℹ] pass [1-9]']]
+    empty: [[' tests 0', '[#ℹ] tests 0']]
+    names: [['not ok ', 'not ok \d+ - (.+)']]
+  bun:
+    kind: test
+    source: docs
+    failed: [[" fail\n", '[1-9]\d* fail$']]
+    passed: [[" pass\n", '[1-9]\d* pass$']]
+    names: [[(fail), '\(fail\) (?:.* > )?(.+?)(?: \[[\d.]+m?s\])?$']]
+  deno:
+    kind: test
+    source: docs
+    failed: [['FAILED | ', 'FAILED \| \d+ passed']]
+    passed: [['ok | ', 'ok \| \d+ passed']]
+  tsc:
+    kind: build
+    source: recorded
+    failed: [[error TS, '(?:\S+(?:\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+']]
+  vite:
+    kind: build
+    source: docs
+    failed: [[error during build, error during build], [Failed to compile, Failed to compile]]
+    passed: [[built in, '✓ built in'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully']]
+  go-test:
+    kind: test
+    source: recorded
+    failed: [[FAIL, 'FAIL(?:$|\t| +\S+ +(?:[\d.]+s|\[))'], [FAIL, '--- FAIL: '], ['DONE ', 'DONE \d+ tests.* \d+ (?:failure|error)']]
+    passed: [['ok  ', 'ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run)'], ['DONE ', 'DONE [1-9]\d* tests(?:, \d+ skipped)? in'], ['--- PASS', '--- PASS: ']]
+    empty: [['[no test', '.*\[no test(?:s to run| files)\]']]
+    names: [[FAIL, '--- FAIL: (\w+)']]
+  go-build:
+    kind: build
+    source: recorded
+    errors: [['.go:', '(?:vet: )?\S+\.go:\d+:\d+: ']]
+  cargo-test:
+    kind: test
+    source: recorded
+    failed: [['test result', 'test result: FAILED']]
+    passed: [['test result', 'test result: ok\. [1-9]']]
+    empty: [['test result', 'test result: ok\. 0 passed']]
+    names: [[FAILED, 'test (\S+) \.\.\. FAILED'], [' stdout ----', '---- (\S+) stdout']]
+  nextest:
+    kind: test
+    source: docs
+    failed: [['Summary [', 'Summary \[.* run: .*\d+ failed']]
+    passed: [['Summary [', 'Summary \[.* run: [1-9]\d* passed(?!.*failed)']]
+  rustc:
+    kind: build
+    source: recorded
+    failed: [[could not compile, 'error: could not compile']]
+    passed: [['Finished ', 'Finished \S+ (?:profile )?\[']]
+    errors: [['error[E', 'error\[E\d+\]']]
+  surefire:
+    kind: test
+    source: recorded
+    failed: [['Tests run:', '(?:\[\w+\] )?Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])']]
+    passed: [['Tests run:', '(?:\[\w+\] )?Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: \d+$']]
+    empty: [[No tests, '\[\w+\] No tests to run']]
+  maven:
+    kind: build
+    source: recorded
+    failed: [[BUILD FAILURE, '\[INFO\] BUILD FAILURE']]
+    passed: [[BUILD SUCCESS, '\[INFO\] BUILD SUCCESS']]
+  gradle:
+    kind: build
+    source: docs
+    failed: [[BUILD FAILED, BUILD FAILED in]]
+    passed: [[BUILD SUCCESSFUL, BUILD SUCCESSFUL in]]
+  dotnet-test:
+    kind: test
+    source: docs
+    failed: [['Failed!', 'Failed! +- Failed:'], [Test Run Failed, Test Run Failed], ['Test summary', 'Test summary: total: \d+, failed: [1-9]'], ['! ', '\w+! +[-–] \w+(?: \w+)?: +[1-9]\d*, \w+: +\d+, \w+: +\d+, Total']]
+    passed: [['Passed!', 'Passed! +- Failed: +0'], [Test Run Successful, Test Run Successful], ['Test summary', 'Test summary: total: [1-9]\d*, failed: 0'], ['! ', '\w+! +[-–] \w+(?: \w+)?: +0, \w+: +[1-9]\d*, \w+: +\d+, Total']]
+    empty: [[No test matches, No test matches]]
+    names: [['Failed ', 'Failed (\S+) \[']]
+  msbuild:
+    kind: build
+    source: docs
+    failed: [[Build FAILED, Build FAILED], [' Erro', '[1-9]\d* Error?\(s\)']]
+    passed: [[Build succeeded, Build succeeded], [' Erro', '0 Error?\(s\)']]
+    errors: [[': error ', '.*: error [A-Z]+\d+:']]
+  rspec:
+    kind: test
+    source: docs
+    failed: [[' example', '\d+ examples?, (?:[1-9]\d* failures?|0 failures, .*error)']]
+    passed: [[' example', '[1-9]\d* examples?, 0 failures']]
+    empty: [['0 examples', '0 examples, 0 failures$']]
+  minitest:
+    kind: test
+    source: docs
+    failed: [[' assertions, ', '\d+ runs, \d+ assertions, (?:[1-9]|0 failures, [1-9])']]
+    passed: [[' assertions, ', '[1-9]\d* runs, \d+ assertions, 0 failures, 0 errors']]
+  phpunit:
+    kind: test
+    source: docs
+    failed: [['S!', '(?:FAILURES|ERRORS)!']]
+    passed: [['OK (', 'OK \(\d+ tests?'], ['OK, but', 'OK, but']]
+    empty: [[No tests executed, No tests executed]]
+  xctest:
+    kind: test
+    source: docs
+    failed: [['Executed ', 'Executed \d+ tests?, with (?:\d+ tests? skipped and )?[1-9]\d* failures?'], [Test run with, '. Test run with .* failed'], ['** TEST', '\*\* TEST FAILED']]
+    passed: [['Executed ', 'Executed [1-9]\d* tests?, with (?:\d+ tests? skipped and )?0 failures'], [Test run with, '. Test run with [1-9].* passed'], ['** TEST', '\*\* TEST SUCCEEDED']]
+  swift:
+    kind: build
+    source: docs
+    failed: [['** BUILD', '\*\* BUILD FAILED']]
+    passed: [['** BUILD', '\*\* BUILD SUCCEEDED'], [Build complete!, Build complete!]]
+  exunit:
+    kind: test
+    source: docs
+    failed: [[' failure', '(?:\d+ \w+, )*\d+ tests?, [1-9]\d* failures?']]
+    passed: [[' failure', '(?:\d+ \w+, )*[1-9]\d* tests?, 0 failures']]
+  ctest:
+    kind: test
+    source: docs
+    failed: [['% tests passed', '\d+% tests passed, [1-9]']]
+    passed: [['% tests passed', '100% tests passed']]
+    empty: [[No tests were found, No tests were found]]
+  cc:
+    kind: build
+    source: docs
+    errors: [['error: ', '\S+:\d+:(?:\d+:)? (?:fatal )?error: ']]
+  gh-checks:
+    kind: ci
+    source: docs
+    failed: [["\tfail\t", '[^\t]+\tfail\t'], [Some checks were not, Some checks were not successful]]
+    passed: [["\tpass\t", '[^\t]*(?i:test|build|unit|e2e|\bci\b)[^\t]*\tpass\t'], [All checks were, All checks were successful]]
+    pending: [["\tpending\t", '[^\t]+\tpending\t']]
+    empty: [[no checks reported, no checks reported]]
+  gh-run:
+    kind: ci
+    source: docs
+    failed: [[completed with, ".*completed with 'failure'"]]
+    passed: [[completed with, ".*completed with 'success'"]]

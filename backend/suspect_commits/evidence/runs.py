@@ -1,0 +1,171 @@
+"""Decides how each check in a command ended, from its output first and its exit status second."""
+
+import shlex
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from suspect_commits.evidence.checks import Check, kinds_run_by
+from suspect_commits.evidence.exits import Exits
+from suspect_commits.evidence.facts import PROOF_KINDS, Run, Status
+from suspect_commits.evidence.output import Finding, Output
+from suspect_commits.evidence.shell import Step
+from suspect_commits.logs.events import Place
+from suspect_commits.text import one_line
+
+FAILURE_SIGNS = ("failed", "errors")
+KEEPS_ERRORS = frozenset({"head", "tail", "tee", "cat"})
+LIST_LIMIT = 12
+SUMMARY_ZONE = 2500  # characters at the end of an unknown script's output in which a summary counts
+
+
+class Observed(NamedTuple):
+    check: Check
+    kind: str
+    findings: list[Finding]
+    is_ambiguous: bool  # several steps could have printed these findings, and they disagree
+
+
+def observe(checks: list[Check], output: Output, exits: Exits) -> list[Observed]:
+    """Gives each check the findings that it printed, and tells `exits` which steps evidently ran."""
+    named_formats = {name for check in checks if check.runner for name in check.runner.output}
+    candidates = [_candidates(check, output, named_formats) for check in checks]
+    kinds = [_named_kind(check, output) for check in checks]
+    observed = []
+    for check, kind, found in zip(checks, kinds, candidates, strict=True):
+        if not check.runner:
+            found = _not_owed_to_others(found, kind, kinds)
+            kind = _shown_kind(kind, found)
+        twins = [
+            other
+            for other, other_kind, theirs in zip(checks, kinds, candidates, strict=True)
+            if other is check or (found and theirs == found and other_kind == kind)
+        ]
+        found, is_ambiguous = _share(found, kind, twins.index(check), len(twins))
+        if not is_ambiguous and any(finding.kind == kind for finding in found):
+            exits.ran.add(check.step.index)
+            if any(finding.sign == "failed" for finding in found):
+                exits.failed.add(check.step.index)
+        observed.append(Observed(check, kind, found, is_ambiguous))
+    return observed
+
+
+def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended: float) -> Run | None:
+    """None when the step never ran, or ran no test."""
+    check, kind, findings, _ = observed
+    verdict = _verdict(observed, output, exits)
+    if not verdict:
+        return None
+    status, summary = verdict
+    if kind not in PROOF_KINDS:
+        return Run(place, display(check.step), quoted(check.step.words), kind, status, ended)
+    failures = output.failed_names({finding.format for finding in findings}) if status == "failed" else []
+    compiles = bool(check.runner and check.runner.compiles) or any(f.format == "rustc" for f in findings)
+    return Run(
+        place, display(check.step), quoted(check.step.words), kind, status, ended, one_line(summary.strip("= "), 120),
+        check.runner.name if check.runner else "", _short(check.paths, 300), _short(check.filters, 200),
+        _short(failures, 160), compiles and kind == "build",
+    )  # fmt: skip
+
+
+def display(step: Step) -> str:
+    """The step as typed, with what it is piped into."""
+    text = quoted(step.typed)
+    while step.piped_to and len(text) < 160:
+        step = step.piped_to
+        text += f" | {quoted(step.typed)}"
+    return text if len(text) <= 200 else text[:199] + "…"
+
+
+def quoted(words: list[str]) -> str:
+    """Words as one masked line, without any inline script or message."""
+    short = ["…" if len(word) > 120 or "\n" in word else word for word in words[:40]]
+    return one_line(" ".join(shlex.quote(word) if " " in word or "|" in word else word for word in short), 200)
+
+
+def _short(values: Iterable[str], limit: int) -> list[str]:
+    return [one_line(value, limit) for value in list(values)[:LIST_LIMIT]]
+
+
+def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, str] | None:
+    check, kind, findings, is_ambiguous = observed
+    exit_status = exits.of(check.step)
+    if is_ambiguous:
+        return ("passed", "") if exit_status == "zero" else ("unknown", "")
+    last = {finding.sign: finding.line for finding in findings if finding.kind == kind or finding.sign != "passed"}
+    if kind == "ci":
+        return _ci_verdict(findings)
+    if "failed" in last:
+        return "failed", last["failed"]
+    if "errors" in last and exit_status != "zero":
+        return "failed", last["errors"]
+    if exit_status == "stopped" or ("empty" in last and "passed" not in last):
+        return None
+    if exit_status == "zero" or ("passed" in last and exit_status != "nonzero"):
+        return "passed", last.get("passed", "")
+    if exit_status == "not_reached" or exits.could_be_unreached(check.step) or (not last and output.never_started()):
+        return None
+    if exit_status == "nonzero":
+        # A task that passes its tests and then fails may have tripped over anything, such as a linter.
+        return ("unknown" if "passed" in last else "failed"), output.last_line()
+    return ("passed", "") if _passed_in_silence(check, output, exits) else ("unknown", "")
+
+
+def _ci_verdict(findings: list[Finding]) -> tuple[Status, str] | None:
+    """A watch prints each job again and again, so only a job's last line counts."""
+    latest = {finding.line.partition("\t")[0]: finding for finding in findings}
+    last = {finding.sign: finding.line for finding in latest.values()}
+    if "failed" in last:
+        return "failed", last["failed"]
+    return ("passed", last["passed"]) if "passed" in last and "pending" not in last else None
+
+
+def _passed_in_silence(check: Check, output: Output, exits: Exits) -> bool:
+    """`tsc | head` with no error in the output passed, since a failing compiler would have printed one."""
+    step = check.step
+    if not (check.runner and check.runner.silent) or exits.exit_code != 0 or step.simple.outputs:
+        return False
+    while step.piped_to:
+        step = step.piped_to
+        if step.name not in KEEPS_ERRORS:
+            return False
+    return step is not check.step and "error" not in output.text.lower()
+
+
+def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[Finding]:
+    if check.runner:
+        return output.findings(check.runner.output)
+    found = [finding for finding in output.findings() if finding.format not in named_formats]
+    if check.kind in PROOF_KINDS:
+        return found or [finding for finding in output.findings() if finding.kind == check.kind]
+    summaries = [finding for finding in found if finding.sign in ("passed", "failed")]
+    return summaries if summaries and summaries[-1].position > len(output.text) - SUMMARY_ZONE else []
+
+
+def _named_kind(check: Check, output: Output) -> str:
+    """A task that echoes its commands shows its real kind: `lint` may well run the compiler."""
+    if check.runner or check.kind in PROOF_KINDS or not check.is_task:
+        return check.kind
+    kinds = {kind for command in output.echoed_commands() for kind in kinds_run_by(command)}
+    return next((kind for kind in ("test", "build") if kind in kinds), check.kind)
+
+
+def _not_owed_to_others(found: list[Finding], kind: str, kinds: list[str]) -> list[Finding]:
+    return [finding for finding in found if finding.kind == kind or finding.kind not in kinds or len(kinds) == 1]
+
+
+def _shown_kind(kind: str, found: list[Finding]) -> str:
+    shown = {finding.kind for finding in found if finding.sign in ("passed", "failed")} | {kind}
+    return next((kind for kind in ("test", "build") if kind in shown), kind)
+
+
+def _share(found: list[Finding], kind: str, position: int, sharers: int) -> tuple[list[Finding], bool]:
+    """Splits findings among steps of one format: one summary each, in order, where the numbers agree."""
+    if sharers == 1:
+        return found, False
+    summaries = [finding for finding in found if finding.kind == kind and finding.sign in ("passed", "failed", "empty")]
+    if len(summaries) == sharers:
+        return [summaries[position]], False
+    if not any(finding.sign in FAILURE_SIGNS for finding in found):
+        return found, len(summaries) < sharers and position >= len(summaries)
+    passes_last = bool(summaries) and summaries[-1].sign == "passed"
+    return found, passes_last or position < sharers - 1
