@@ -1,0 +1,1 @@
+"""The SQLite index: finds changed logs, stores their facts, and answers queries."""
