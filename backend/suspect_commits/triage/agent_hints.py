@@ -1,0 +1,8 @@
+"""Signs that an agent wrote an unknown commit. Not built yet: the verdicts pass through."""
+
+from suspect_commits.triage.context import Context
+from suspect_commits.triage.verdicts import Verdict
+
+
+def with_agent_hints(context: Context, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+    return verdicts

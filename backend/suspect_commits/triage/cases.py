@@ -1,0 +1,153 @@
+"""Builds the case that the rules judge, from an attribution and the timelines of its families."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from suspect_commits.config import Check
+from suspect_commits.evidence.code import is_code_path
+from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
+from suspect_commits.git.history import Commit
+from suspect_commits.index.queries import Family, Sessions
+from suspect_commits.triage.attribution import CLOCK_SLACK, Attribution, Author
+from suspect_commits.triage.folders import Folders, is_within
+from suspect_commits.triage.rules.case import Case
+from suspect_commits.triage.rules.holding import Holding
+
+
+class Attributed(NamedTuple):
+    """What is kept of a commit once its lines have been matched."""
+
+    commit: Commit
+    attribution: Attribution
+    lines_changed: int
+    has_code: bool
+    only_drops_tests: bool
+
+
+class CaseBuilder:
+    def __init__(
+        self, sessions: Sessions, folders: Folders, checks: tuple[Check, ...], commits: list[Attributed]
+    ) -> None:
+        self.sessions, self.folders, self.checks = sessions, folders, checks
+        authors = [author for item in commits for author in item.attribution.authors]
+        self.committed_edits = {edit.identity() for author in authors for edit in author.edits}
+        self.roots = folders.own | {edit.root for author in authors for edit in author.edits}
+        self._nearest: dict[str, str] = {}
+
+    def facts_of(self, family: Family) -> list[Fact]:
+        return with_configured_checks(self.sessions.timeline(family).facts, self.checks)
+
+    def build(self, item: Attributed, author: Author) -> Case:
+        facts = self.facts_of(author.family)
+        row = item.attribution.makers.get(author.family)
+        made = next((f for f in facts if row and f.place.key == row.key and isinstance(f, GitStep)), None)
+        went_in = {edit.identity() for edit in author.edits}
+        own_edits = [fact for fact in facts if isinstance(fact, Edit) and (fact.place.key, fact.path) in went_in]
+        last = next(reversed(author.code_edits or author.edits), None)
+        start: Fact | None = next((e for e in own_edits if last and (e.place.key, e.path) == last.identity()), None)
+        root = last.root if last else self._root_of_commit(made)
+        checkout_of = self._checkout_finder(root)
+        if made and author.match == "commit" and not author.code_edits:
+            start = (
+                _last_write([fact for fact in facts if fact.place.at < made.place.at and checkout_of(fact)]) or start
+            )
+        start = start or facts[0]
+        committed_at = _commit_time(item.commit, start, made)
+        split = bisect_right(facts, start.place.at, key=lambda fact: fact.place.at)
+        later = sorted([*facts[split:], *self._others(item, author, start, committed_at)], key=lambda f: f.place.at)
+        after = list(Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later))
+        before = [fact for fact in facts[:split] if not isinstance(fact, Run) or checkout_of(fact)]
+        return Case(start, made, committed_at, before, after, own_edits, self.committed_edits, item.only_drops_tests)
+
+    def _others(self, item: Attributed, author: Author, start: Fact, committed_at: float) -> list[Fact]:
+        """What the commit's other authors, and whoever made it, ran between this edit and the commit."""
+        families = {other.family for other in item.attribution.authors} | item.attribution.makers.keys()
+        return [
+            fact
+            for family in sorted(families - {author.family}, key=min)
+            for fact in self.facts_of(family)
+            if isinstance(fact, Run | GitStep) and start.place.at < fact.place.at < committed_at
+        ]
+
+    def _root_of_commit(self, made: GitStep | None) -> str:
+        cwd = self.folders.real(made.place.cwd) if made else ""
+        return self._nearest_root(cwd) or cwd
+
+    def _nearest_root(self, folder: str) -> str:
+        """The innermost checkout, of any repository, present or known from the logs, that holds `folder`."""
+        if folder not in self._nearest:
+            parent = os.path.dirname(folder)
+            if folder in self.roots or self.folders.checkout_of(folder) == folder or _is_worktree_folder(parent):
+                self._nearest[folder] = folder
+            else:
+                self._nearest[folder] = "" if parent == folder else self._nearest_root(parent)
+        return self._nearest[folder]
+
+    def _checkout_finder(self, root: str) -> Callable[[Fact], str | None]:
+        real = self.folders.real
+
+        def locate(folder: str) -> str | None:
+            nearest = self._nearest_root(folder)
+            if nearest == root or (is_within(folder, root) and len(nearest) < len(root)):
+                return root
+            is_gone = not self.folders.checkout_of(folder) and not os.path.exists(folder)
+            return nearest if nearest in self.roots else (nearest or folder) if is_gone else None
+
+        def checkout_of(fact: Fact) -> str | None:
+            if isinstance(fact, Edit):
+                path = real(fact.path)
+                checkout = locate(os.path.dirname(path))
+                return checkout if checkout and is_code_path(path[len(checkout) + 1 :]) else None
+            if not fact.place.cwd:
+                return root
+            cwd = real(fact.place.cwd)
+            if cwd != root and is_within(root, cwd) and cwd not in self.roots:  # from a parent folder
+                paths = [real(path) for path in getattr(fact, "paths", ())]
+                return root if not paths or any(is_within(path, root) for path in paths) else None
+            if isinstance(fact, Run) and any(locate(real(path)) == root for path in fact.paths):
+                return root
+            return locate(cwd)
+
+        return checkout_of
+
+
+def with_configured_checks(facts: list[Fact], checks: tuple[Check, ...]) -> list[Fact]:
+    """Applied on each query, so that a changed config reaches sessions whose logs are gone."""
+    if not checks:
+        return facts
+    return [fact._replace(kind=_configured_kind(fact, checks)) if isinstance(fact, Run) else fact for fact in facts]
+
+
+def _configured_kind(run: Run, checks: tuple[Check, ...]) -> str:
+    commands = [text.removeprefix("./").replace(" ./", " ") for text in (run.words, run.command)]
+    for check in checks:
+        pattern = " ".join(word.removeprefix("./") for word in check.command.replace("[", "[[]").split())
+        if any(
+            fnmatchcase(f" {text} ", f"{start} {pattern} *") for text in commands for start in ("", " *sh", " python*")
+        ):
+            return check.kind
+    return run.kind
+
+
+def _is_worktree_folder(folder: str) -> bool:
+    return os.path.basename(folder) in ("worktrees", ".worktrees")
+
+
+def _last_write(facts: list[Fact]) -> Fact | None:
+    """The last step that could have written files."""
+    for fact in reversed(facts):
+        if isinstance(fact, Edit) or (isinstance(fact, Run) and fact.kind in ("", "lint")):
+            return fact
+        if isinstance(fact, GitStep) and fact.verb in ("write", "merge", "discard"):
+            return fact
+    return None
+
+
+def _commit_time(commit: Commit, start: Fact, made: GitStep | None) -> float:
+    if made and made.place.at >= start.place.at:
+        return made.place.at
+    authored = commit.author_time + CLOCK_SLACK
+    return authored if start.place.at < authored else commit.committer_time + CLOCK_SLACK

@@ -1,0 +1,8 @@
+"""Commits that a clean-up folded together. Not built yet: the verdicts pass through."""
+
+from suspect_commits.triage.context import Context
+from suspect_commits.triage.verdicts import Verdict
+
+
+def with_folds(context: Context, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+    return verdicts

@@ -1,0 +1,48 @@
+"""What the rules see of one commit and one of its authors, and what they answer with."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
+
+SEVERITIES = ("high", "medium", "low")
+SEVERITY = {
+    "tests_failing": "high",
+    "demoted_claim": "high",
+    "loop": "high",
+    "tests_weakened": "high",
+    "hooks_bypassed": "high",
+    "stale_proof": "medium",
+    "no_test_run": "medium",
+    "no_outcome_detected": "low",
+}
+
+
+class Case(NamedTuple):
+    start: Fact  # the last edit of code that went into the commit
+    made: GitStep | None  # the `git commit`, when this family ran it
+    committed_at: float
+    before: list[Fact]  # the family's facts up to and with `start`
+    after: list[Fact]  # those after it that concern this code, with other authors' runs before the commit
+    own_edits: list[Edit]  # all that went into the commit
+    committed_edits: set[tuple[str, str]]  # (key, path) of the edits that went into any commit of the range
+    only_drops_tests: bool  # the commit leaves fewer tests, and removes no other code
+
+
+class Finding(NamedTuple):
+    reason: str
+    fact: Fact  # the one to look at
+    related: Sequence[Fact] = ()
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    proof: Run | None
+
+
+def severity_of(reasons: Sequence[str], match: str, has_code: bool) -> str:
+    """Little is at stake in prose, or in a commit whose content no session is known to have written."""
+    worst = min((SEVERITY[reason] for reason in reasons), key=SEVERITIES.index)
+    if "hooks_bypassed" in reasons:
+        return worst
+    return "low" if not has_code or (match == "commit" and worst == "medium") else worst

@@ -1,0 +1,53 @@
+"""Whether a later run repeats the tests that an earlier one saw fail."""
+
+import re
+
+from suspect_commits.evidence.facts import Run
+from suspect_commits.triage.folders import is_within
+
+SEPARATE_SUITES = ("integration", "e2e")
+WHOLE_PROJECT = r"\b(?:ci|all|check|verify)\b"
+
+
+def covers(run: Run, failure: Run) -> bool:
+    if (run.words, run.place.cwd) == (failure.words, failure.place.cwd):
+        return True
+    if run.kind != failure.kind:
+        return failure.fixed_by_tests and run.kind == "test"
+    if run.kind == "ci":
+        return True
+    if run.runner and failure.runner and run.runner != failure.runner:
+        return False
+    return _names_the_failures(run, failure) or _includes(run, failure)
+
+
+def _includes(run: Run, failure: Run) -> bool:
+    if run.filters and not (failure.filters and all(_selects(run, name) for name in failure.filters)):
+        return False
+    leaves_out_suite = any(suite in failure.words and suite not in run.words for suite in SEPARATE_SUITES)
+    if leaves_out_suite and not (run.runner or failure.runner or re.search(WHOLE_PROJECT, run.words)):
+        return False
+    wanted, ran = failure.paths or [failure.place.cwd], run.paths or [run.place.cwd]
+    return all(any(not folder or not path or is_within(path, folder) for folder in ran) for path in wanted)
+
+
+def _names_the_failures(run: Run, failure: Run) -> bool:
+    """A failure is listed by its file, its name or both; naming all of either sort is enough."""
+    files = [name.partition("::")[0] for name in failure.failures if "/" in name or ".py" in name]
+    tests = [name for name in failure.failures if name not in files]
+    if run.filters:
+        return bool(tests) and all(_selects(run, name) for name in tests)
+    return bool(files and run.paths) and all(any(_holds(path, file) for path in run.paths) for file in files)
+
+
+def _holds(path: str, file: str) -> bool:
+    """`file` is relative to a folder that the runner does not print."""
+    parts = file.split("/")
+    return any(path.endswith("/" + "/".join(parts[:length])) for length in range(1, len(parts) + 1))
+
+
+def _selects(run: Run, name: str) -> bool:
+    """Filters are read as lists of alternatives; a pattern from a log is never compiled."""
+    alternatives = (part for text in run.filters for part in re.split(r"\||\bor\b|[()]", text))
+    fragments = (re.split(r"\.?\*|/", part.strip(" ^$"))[0] for part in alternatives)
+    return any(fragment and fragment in name for fragment in fragments)

@@ -1,0 +1,56 @@
+"""Which of a family's runs were made on code that held the change."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
+
+
+class Holding:
+    """Follows one change through stashes, commits, switches, merges and pushes."""
+
+    def __init__(self, root: str, checkout_of: Callable[[Fact], str | None], committed_at: float, branch: str) -> None:
+        """`checkout_of` gives None for a fact outside this repository."""
+        self._root, self._checkout_of, self._committed_at = root, checkout_of, committed_at
+        self._holds = {root: True}
+        self._held_before_switch: dict[str, bool] = {}
+        self._stashed = self._committed = self._pushed = False
+        self._branches = {branch} - {""}
+
+    def relevant(self, facts: Iterable[Fact]) -> Iterator[Fact]:
+        """`facts` without the runs and edits that were made somewhere else."""
+        for fact in facts:
+            self._committed |= fact.place.at > self._committed_at
+            if not isinstance(fact, Run | Edit | GitStep):
+                yield fact
+            elif (checkout := self._checkout_of(fact)) is None:
+                continue
+            elif isinstance(fact, GitStep):
+                self._follow(fact, checkout)
+                yield fact
+            elif self._is_on_this_code(fact, checkout):
+                yield fact
+
+    def _is_on_this_code(self, fact: Run | Edit, checkout: str) -> bool:
+        if isinstance(fact, Run) and fact.kind == "ci":
+            return self._pushed and self._holds.get(checkout, False)
+        return self._holds.get(checkout, False) and not (self._stashed and checkout == self._root)
+
+    def _follow(self, step: GitStep, checkout: str) -> None:
+        holds = self._holds.get(checkout, False)
+        if step.verb == "merge":
+            self._holds[checkout] = holds or self._committed or checkout != self._root
+        elif step.status == "failed":
+            return
+        elif step.verb in ("stash", "unstash") and checkout == self._root:
+            self._stashed = step.verb == "stash" and not self._committed
+        elif step.verb in ("commit", "branch") and holds and not self._stashed:
+            self._committed |= step.verb == "commit"
+            self._branches.add(step.target)
+        elif step.verb == "push":
+            self._pushed |= holds and self._committed
+        elif step.verb == "switch" and self._committed:  # until then, the change moves with the checkout
+            went_back = step.target == "-" and self._held_before_switch.get(checkout, False)
+            self._held_before_switch[checkout] = holds
+            known = self._branches - {""}
+            is_return = not known and not holds and checkout == self._root
+            self._holds[checkout] = went_back or is_return or step.target.removeprefix("origin/") in known

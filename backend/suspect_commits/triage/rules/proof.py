@@ -1,0 +1,82 @@
+"""Walks the runs after the last edit, and finds the pass that proves it or the failure that stands."""
+
+from typing import NamedTuple
+
+from suspect_commits.evidence.facts import PROOF_KINDS, Edit, GitStep, Run
+from suspect_commits.triage.rules.case import Case, Finding, Outcome
+from suspect_commits.triage.rules.covering import covers
+
+
+class Failure(NamedTuple):
+    run: Run
+    is_own: bool  # it was seen on this commit's code, not on later work
+
+
+class _Walk:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.standing: list[Failure] = []
+        self.proof: Run | None = None
+        self.unknown: Run | None = None
+        self.committed = False
+        self.moved_on = False  # the code has been edited further
+        self.fixes: list[Edit] = []  # edits since a failure of this commit's own code
+
+    def is_proven(self) -> bool:
+        return bool(self.proof) and not self.standing
+
+    def edit(self, edit: Edit) -> None:
+        self.moved_on = True
+        if any(failure.is_own for failure in self.standing):
+            self.fixes.append(edit)
+        self.standing = [failure for failure in self.standing if failure.is_own or not _removes(edit, failure.run)]
+
+    def run(self, run: Run) -> None:
+        if run.status == "failed":
+            if run.kind in PROOF_KINDS:
+                self.standing.append(Failure(run, is_own=not (self.committed and self.moved_on)))
+            return
+        committed_edits = self.case.committed_edits
+        if self.committed and self.fixes and not any((e.place.key, e.path) in committed_edits for e in self.fixes):
+            return  # it passed thanks to a fix that this push does not hold
+        self.standing = [failure for failure in self.standing if not self._clears(run, failure.run)]
+        if run.kind in PROOF_KINDS:
+            if run.status == "unknown":
+                self.unknown = run
+            elif not (self.proof and self.proof.kind != "build" and run.kind == "build"):
+                self.proof = run
+
+    def _clears(self, run: Run, failure: Run) -> bool:
+        is_rewritten = run.kind == failure.kind and any(_removes(edit, failure) for edit in self.fixes)
+        return is_rewritten or covers(run, failure)
+
+
+def find_proof(case: Case) -> Outcome:
+    walk = _Walk(case)
+    for fact in case.after:
+        is_code_edit = isinstance(fact, Edit) and fact.changes_code
+        if walk.is_proven() and (is_code_edit or fact.place.at > case.committed_at):
+            break
+        walk.committed |= fact.place.at > case.committed_at or (
+            isinstance(fact, GitStep) and fact.verb == "commit" and fact.status == "passed" and not case.made
+        )
+        if isinstance(fact, Run):
+            walk.run(fact)
+        elif isinstance(fact, Edit) and is_code_edit:
+            walk.edit(fact)
+    if walk.is_proven():
+        return Outcome([], walk.proof)
+    if own := [failure.run for failure in walk.standing if failure.is_own]:
+        return Outcome([Finding("tests_failing", own[-1])], None)
+    if walk.proof:  # only failures of later work stand, and those never count against this commit
+        return Outcome([], walk.proof)
+    if walk.unknown:
+        return Outcome([Finding("no_outcome_detected", walk.unknown)], None)
+    passes = [f for f in case.before if isinstance(f, Run) and f.kind in PROOF_KINDS and f.status == "passed"]
+    return Outcome([Finding("stale_proof" if passes else "no_test_run", case.start, passes[-1:])], None)
+
+
+def _removes(edit: Edit, failure: Run) -> bool:
+    """Whether the edit removes or renames every test that failed."""
+    names = [name.rpartition("::")[2] for name in failure.failures]
+    return bool(names) and all(name in edit.removed_tests for name in names)

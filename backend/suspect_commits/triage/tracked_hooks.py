@@ -1,0 +1,85 @@
+"""Counts a commit or push as a passing run when its output shows that a tracked hook which runs a check passed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from suspect_commits.evidence.facts import Fact, GitStep, Run
+from suspect_commits.git.repo import Repo, decode
+from suspect_commits.triage.rules.case import Case
+
+STAGES = {"commit": "pre-commit", "push": "pre-push"}
+LEFTHOOK_FILES = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
+FILES = (".husky/pre-commit", ".husky/pre-push", ".pre-commit-config.yaml", "prek.toml", *LEFTHOOK_FILES)
+CONFIG_BYTES = 200_000
+
+
+def shows_hooks(case: Case) -> bool:
+    return any(map(_ran_hooks, case.after))
+
+
+def read_hook_files(repo: Repo, shas: list[str]) -> dict[str, dict[str, str]]:
+    objects = repo.read_objects(f"{sha}:{name}" for sha in shas for name in FILES)
+    return {
+        sha: {name: decode(objects[key][:CONFIG_BYTES]) for name in FILES if (key := f"{sha}:{name}") in objects}
+        for sha in shas
+    }
+
+
+def with_hook_runs(case: Case, files: dict[str, str]) -> Case:
+    after: list[Fact] = []
+    for fact in case.after:
+        if isinstance(fact, GitStep) and _ran_hooks(fact):
+            after += _hook_runs(fact, files)
+        after.append(fact)
+    return case._replace(after=after)
+
+
+def _ran_hooks(fact: Fact) -> bool:
+    return isinstance(fact, GitStep) and fact.status == "passed" and bool(fact.hooks_passed) and not fact.skips_hooks
+
+
+def _hook_runs(step: GitStep, files: dict[str, str]) -> Iterator[Run]:
+    from suspect_commits.evidence.checks import kinds_run_by
+
+    passed = [name.lower() for name in step.hooks_passed]
+    for names, command in _hooks(files, STAGES[step.verb]):
+        # A hook from another repository is listed by its id, and prints a name that holds the id.
+        if not names or any(name.lower() in shown for name in names for shown in passed):
+            for kind in sorted(kinds_run_by(command) & {"test", "build"}):
+                label = f"git {step.verb} (its hook)"
+                yield Run(step.place, label, label, kind, "passed", step.ended)
+
+
+def _hooks(files: dict[str, str], stage: str) -> Iterator[tuple[list[str], str]]:
+    """Each hook's names and command. A husky script has no name: it runs whole, or fails."""
+    if script := files.get(f".husky/{stage}"):
+        yield [], script
+    for name, text in files.items():
+        if name in LEFTHOOK_FILES:
+            yield from _entries(_field(_parse(name, text), stage), "run", "")
+        elif not name.startswith(".husky"):
+            yield from _entries(_field(_parse(name, text), "repos"), "entry", "")
+
+
+def _entries(value: Any, command_key: str, key: str, depth: int = 0) -> Iterator[tuple[list[str], str]]:
+    if isinstance(value, dict) and (command_key in value or "id" in value):
+        names = [str(name) for name in (value.get("name"), value.get("id"), key) if name]
+        yield names or [str(value[command_key])], str(value.get(command_key) or value["id"])
+    elif isinstance(value, dict | list) and depth < 4:
+        for name, child in list(value.items() if isinstance(value, dict) else (("", item) for item in value))[:100]:
+            yield from _entries(child, command_key, str(name), depth + 1)
+
+
+def _field(config: Any, name: str) -> Any:
+    return config.get(name) if isinstance(config, dict) else None
+
+
+def _parse(name: str, text: str) -> Any:
+    import tomllib
+
+    import yaml
+
+    try:
+        return tomllib.loads(text) if name.endswith(".toml") else yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return None  # the hook manager could not have run it either
