@@ -16,7 +16,14 @@ REASONS = {
     "background-fail": {"tests_failing"},
 }
 NAMES = sorted(path.parent.name for path in RECORDINGS.glob("*/expected.json"))
-NAMES = [name for name in NAMES if any(agent.adapter[:2] == name[:2] and agent.adapter[:3] in name + "_" or agent.adapter == name[:2] for agent in AGENTS)]
+NAMES = [
+    name
+    for name in NAMES
+    if any(
+        agent.adapter[:2] == name[:2] and agent.adapter[:3] in name + "_" or agent.adapter == name[:2]
+        for agent in AGENTS
+    )
+]
 
 
 def assert_scripted_verdicts(name, repo):

@@ -34,7 +34,11 @@ def restore(name, home):
 
 def _relocated(text, repo):
     """Agents write the folder as it is, as a slug, and as a hash."""
-    for spell in (str, lambda path: re.sub(r"[\W_]", "-", path), lambda path: hashlib.sha256(path.encode()).hexdigest()):
+    for spell in (
+        str,
+        lambda path: re.sub(r"[\W_]", "-", path),
+        lambda path: hashlib.sha256(path.encode()).hexdigest(),
+    ):
         text = text.replace(spell(RECORDED_AT), spell(str(repo)))
     return text
 
@@ -47,7 +51,9 @@ def _copy(log, target, repo):
                 "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
             )
             for table, column in columns.fetchall():
-                change = f'UPDATE "{table}" SET "{column}" = replace("{column}", :old, :new) WHERE instr("{column}", :old)'
+                change = (
+                    f'UPDATE "{table}" SET "{column}" = replace("{column}", :old, :new) WHERE instr("{column}", :old)'
+                )
                 db.execute(change, {"old": RECORDED_AT, "new": str(repo)})
     elif log.suffix == ".zst":
         text = zstandard.ZstdDecompressor().decompressobj().decompress(log.read_bytes()).decode()
