@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,15 +12,22 @@ from typing import Literal, NamedTuple
 
 from suspect_commits.config import CONFIG_FILE, load_config
 from suspect_commits.git.repo import outside_git
+from suspect_commits.text import mask_secrets, one_line, without_escapes
 
 DEFAULT_TIMEOUT = 600.0
 KEPT_OUTPUT = 1 << 20
+TAIL_LINES = 30
 DETECTED = {
     "go.mod": "go test ./...",
     "package.json": "npm test",
     "Cargo.toml": "cargo test",
     "pyproject.toml": "pytest",
 }
+# These exit with 0 and look like a pass: unittest before Python 3.12, mocha, and a placeholder in package.json.
+_RAN_NOTHING = (
+    r"(?m)^Ran 0 tests in \S+\s+OK$|^ +0 passing \("
+    r"|^> (?:\S+ )?test\b.*\n> (?:true|exit 0|echo [^&|;\n]*(?:(?:&&|;) *exit 0)?)$"
+)
 
 Status = Literal["passed", "failed", "timed_out", "no_tests", "unrunnable"]
 
@@ -68,7 +76,16 @@ def run_tests(root: str, command: str, timeout: float = DEFAULT_TIMEOUT) -> Outc
     if exit_code is None:
         return Outcome("timed_out", None, seconds, output, False)
     status, is_known_check = judge_own_run(command, output, exit_code)
+    if status == "passed" and re.search(_RAN_NOTHING, without_escapes(output)):
+        status, is_known_check = "no_tests", False
     return Outcome(status, exit_code, seconds, output, is_known_check)
+
+
+def output_tail(output: str) -> list[str]:
+    """The last lines of a run's output, safe to show."""
+    # Masked as a whole first, since a private key spans lines.
+    lines = mask_secrets(without_escapes(output[-50_000:])).splitlines()
+    return [one_line(line) for line in lines if line.strip()][-TAIL_LINES:]
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
