@@ -1,0 +1,1 @@
+"""Measures whether flags predicted later fixes and reverts."""
