@@ -51,14 +51,17 @@ def _label(commit: Commit) -> tuple[int, str]:
 
 
 def _read_patches(scanner: Scanner, lineage: Lineage, chosen: list[int], window: float) -> dict[int, Patch]:
-    """Of the chosen commits, their namesakes, and the descendants of both that are early enough to count."""
+    """Of the chosen commits, their namesakes, and what followed them or their parents early enough to count."""
     labels = {_label(lineage.commits[position]) for position in chosen}
-    seeds = sum(1 << position for position, commit in enumerate(lineage.commits) if _label(commit) in labels)
+    seeds = [commit for commit in lineage.commits if _label(commit) in labels]
+    # A squashed copy descends from the parent only.
+    roots = {sha for commit in seeds for sha in (commit.sha, *commit.parents) if sha in lineage.position}
+    behind = sum(1 << lineage.position[sha] for sha in roots)
     end = max(time for time, _ in labels) + window
     wanted = [
         commit
-        for position, commit in enumerate(lineage.commits)
-        if len(commit.parents) < 2 and commit.author_time <= end and lineage.reachable_from([position]) & seeds
+        for commit, ancestors in zip(lineage.commits, lineage.ancestors, strict=True)
+        if len(commit.parents) < 2 and commit.author_time <= end and (ancestors & behind or _label(commit) in labels)
     ]
     return {lineage.position[changes.sha]: patch_of(changes) for changes in scanner.changes(wanted[::-1])}
 

@@ -58,12 +58,12 @@ def shortage(strata: Sequence[Stratum]) -> str | None:
     return "sessions" if sessions < MIN_SESSIONS else None
 
 
-def risk_difference(strata: Sequence[Stratum], z: float = Z_95) -> Difference:
+def risk_difference(strata: Sequence[Stratum]) -> Difference:
     """Mantel and Haenszel's: the flagged rate less the proven rate, averaged over the strata."""
     weight = sum(stratum.weight for stratum in strata)
     estimate = sum(s.weight * (_rate(s.flagged) - _rate(s.proven)) for s in strata) / weight
     # With few sessions the variance by session can come out too small by chance, so it only ever widens.
-    margin = z * sqrt(max(_sato_variance(strata, estimate), _session_variance(strata))) / weight
+    margin = Z_95 * sqrt(max(sato_variance(strata, estimate), _session_variance(strata))) / weight
     return Difference(estimate, max(-1.0, estimate - margin), min(1.0, estimate + margin))
 
 
@@ -86,7 +86,7 @@ def _room(strata: Sequence[Stratum]) -> float:
     return min(expected - fewest, most - expected)
 
 
-def _sato_variance(strata: Sequence[Stratum], estimate: float) -> float:
+def sato_variance(strata: Sequence[Stratum], estimate: float) -> float:
     """Of the weighted sum, if commits were independent (Sato, Biometrics 45, 1989)."""
     variance = 0.0
     for stratum in strata:
@@ -97,11 +97,15 @@ def _sato_variance(strata: Sequence[Stratum], estimate: float) -> float:
 
 
 def _session_variance(strata: Sequence[Stratum]) -> float:
-    """Of the weighted sum, taking sessions as the independent units: one session's commits share their fate."""
+    """Of the weighted sum, taking sessions as the independent units: one session's commits share their fate.
+
+    Deviations are from the stratum's common rate. A side's own rate follows its few sessions so closely
+    that up to one history in five would show a difference that is not there.
+    """
     pulls: dict[str, float] = defaultdict(float)
     for stratum in strata:
+        rate = _rate(stratum.flagged + stratum.proven)
         for sign, group in ((1, stratum.flagged), (-1, stratum.proven)):
-            rate = _rate(group)
             for one in group:
                 pulls[one.session] += sign * stratum.weight * (one.mended - rate) / len(group)
     return sum(pull * pull for pull in pulls.values()) * len(pulls) / max(len(pulls) - 1, 1)
