@@ -1,8 +1,88 @@
-"""Logs that the repository carries. Not built yet: the verdicts pass through."""
+"""Judges the commits that no local session touches against the logs that their trailers point to."""
 
+import re
+from collections.abc import Iterable
+
+from suspect_commits.errors import SuspectError
+from suspect_commits.evidence.facts import Run
+from suspect_commits.index.queries import Family, Sessions, Timeline
+from suspect_commits.text import counted, one_line
 from suspect_commits.triage.context import Context
+from suspect_commits.triage.judging import Judge
+from suspect_commits.triage.scanning import Scanner
 from suspect_commits.triage.verdicts import Verdict
+
+# A squash has those of all its commits, perhaps indented, and not only in its last paragraph.
+_TRAILER = r"(?m)^[ \t]*Entire-Checkpoint:[ \t]*([0-9a-f]{12})\b"
+COMPARISON_LIMIT = 2_000_000
+
+
+class _BoundedSessions(Sessions):
+    """The rules compare each failed run with every later one, which a forged log could make endless."""
+
+    def timeline(self, family: Family) -> Timeline:
+        timeline = super().timeline(family)
+        if len(timeline.facts) ** 2 > COMPARISON_LIMIT:
+            failures = sum(isinstance(fact, Run) and fact.status == "failed" for fact in timeline.facts)
+            if failures * len(timeline.facts) > COMPARISON_LIMIT:
+                raise SuspectError(f"session {one_line(min(family), 40)} has too many failed runs to judge")
+        return timeline
 
 
 def with_carried_logs(context: Context, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
-    return verdicts
+    pointers = {
+        sha: checkpoints
+        for sha, verdict in verdicts.items()
+        if not verdict.sessions and "Entire-Checkpoint:" in verdict.commit.body
+        if (checkpoints := set(re.findall(_TRAILER, verdict.commit.body)))
+    }
+    if not pointers:
+        return verdicts
+    try:
+        return verdicts | _amended(context, verdicts, pointers)
+    # Anyone who can push chooses what is in these logs. Whatever they provoke must not cost the local answer.
+    except (SuspectError, OSError, ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
+        context.not_checked.append(f"the logs that the repository carries could not be used ({one_line(str(error))})")
+        return verdicts
+
+
+def _amended(context: Context, verdicts: dict[str, Verdict], pointers: dict[str, set[str]]) -> dict[str, Verdict]:
+    from suspect_commits.git.checkpoints import BRANCH, find_copies
+    from suspect_commits.triage.carried_choice import MISSING, read_fullest
+
+    wanted = {checkpoint for checkpoints in pointers.values() for checkpoint in checkpoints}
+    copies, has_branch, is_whole = find_copies(context.repo, wanted)
+    choice = read_fullest(context, copies)
+    absent = wanted - {copy.checkpoint for copy in copies}
+    judged = _judged(context, choice.logs) if choice.logs else {}
+    amended = {}
+    for sha, checkpoints in pointers.items():
+        verdict = judged[sha] if checkpoints & choice.read else verdicts[sha]
+        causes = {cause for checkpoint in checkpoints for cause in choice.unread.get(checkpoint, ())}
+        causes |= {MISSING} if checkpoints & absent else set()
+        if causes and verdict.lines_attributed < verdict.lines_changed:  # an unread log may have written the rest
+            verdict = verdict._replace(is_explained=False)
+        amended[sha] = verdict._replace(agent_hint="entire_checkpoint") if MISSING in causes else verdict
+    if sessions := {session for log in choice.logs.values() for session in log.sessions}:
+        context.checked.append(f"{BRANCH}: {counted(len(sessions), 'session')} (source: repository)")
+    if absent:
+        context.not_checked.append(_absence(len(absent), BRANCH, has_branch, is_whole))
+    context.not_checked.extend(choice.notes)
+    return amended
+
+
+def _judged(context: Context, log_names: Iterable[str]) -> dict[str, Verdict]:
+    """Of the whole range, since a later commit's fix can prove an earlier one."""
+    repo, store, commits = context.repo, context.store, context.commits
+    with store.snapshot():
+        judge = Judge(repo, _BoundedSessions(store.db, list(log_names)), context.config, context.window)
+        return judge.verdicts(commits, Scanner(repo, context.config).changes(commits))
+
+
+def _absence(count: int, branch: str, has_branch: bool, is_whole: bool) -> str:
+    named = f"{counted(count, 'checkpoint')} named by these commits"
+    if not has_branch:
+        return f"{named} went unread: this clone has no branch {branch}; fetch it"
+    if not is_whole:
+        return f"{named} went unread: {branch} is too large to list, or not all in this clone"
+    return f"{named} had no log on {branch}; fetch that branch if it is behind"

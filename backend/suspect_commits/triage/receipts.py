@@ -1,7 +1,7 @@
 """Clears the reasons that a stored pass of `suspect verify` answers."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable
 
 from suspect_commits.errors import SuspectError
 from suspect_commits.folders import records_path
@@ -78,14 +78,14 @@ def _tested(receipt: Receipt, same_tree: list[Commit], graph: dict[str, Commit])
     """The verified commit and its rewrites. Later work that returns to its tree, as a revert does, is no rewrite."""
 
     def is_later(commit: Commit) -> bool:
-        behind = _reachable(commit.parents, graph, {})
+        behind = _reachable(commit.parents, graph, ())
         is_newer = commit.author_time > receipt.authored
         return receipt.head in behind or (is_newer and any(other.sha in behind for other in same_tree))
 
     return [commit.sha for commit in same_tree if commit.sha == receipt.head or not is_later(commit)]
 
 
-def _reachable(tips: Iterable[str], graph: dict[str, Commit], done: Mapping[str, Receipt]) -> set[str]:
+def _reachable(tips: Iterable[str], graph: dict[str, Commit], done: Container[str]) -> set[str]:
     found: set[str] = set()
     waiting = list(tips)
     while waiting:
