@@ -15,15 +15,8 @@ _LOCK_NAMES = frozenset(
     "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum "
     "packages.lock.json package.resolved".split()
 )
-_SETTINGS_NAMES = (
-    ".editorconfig", ".gitignore", ".gitattributes", ".gitkeep", ".dockerignore", ".mailmap", ".gitlab-ci.yml",
-    ".travis.yml", "azure-pipelines.yml", "jenkinsfile", ".pre-commit-config.yaml", ".suspect.yaml", ".mcp.json",
-    ".cursorrules", "lefthook.y", "renovate.json", "codecov.y", ".prettier", ".markdownlint", ".golangci.",
-)  # fmt: skip
-_SETTINGS_FOLDERS = frozenset(
-    ".github .gitlab .circleci .buildkite .husky .vscode .idea .zed .devcontainer .changeset .claude .codex "
-    ".cursor .gemini .opencode .agents .entire".split()
-)
+# Besides these, a name that starts with a dot configures a tool, an editor or CI.
+_SETTINGS_NAMES = (".", "azure-pipelines.y", "jenkinsfile", "lefthook.y", "renovate.json", "codecov.y", "prek.toml")
 _SLASHES = ("//", "/*", "* ", "*/", "{/*")
 _COMMENT_MARKS = {
     suffix: marks
@@ -67,7 +60,7 @@ def is_code_file(path: str) -> bool:
 
 def is_code_path(path: str) -> bool:
     """For a path from the repository's root, whose folders count too."""
-    return is_code_file(path) and path.partition("/")[0] not in _SETTINGS_FOLDERS
+    return is_code_file(path) and not path.startswith(".")
 
 
 def comment_marks(path: str) -> tuple[str, ...]:
@@ -76,8 +69,21 @@ def comment_marks(path: str) -> tuple[str, ...]:
 
 def changes_code(path: str, added: Iterable[str], removed: Iterable[str]) -> bool:
     """Whether anything but comments and layout differs between the two sides."""
-    sides = zip_longest(_statements(path, added), _statements(path, removed))
-    return is_code_file(path) and any(new != old for new, old in sides)
+    if not is_code_file(path):
+        return False
+    new, old = _statements(path, added), _statements(path, removed)
+    for ours, theirs in zip_longest(new, old, fillvalue=""):
+        if ours != theirs:
+            return not _is_rewrapped(ours, theirs, new, old)
+    return False
+
+
+def _is_rewrapped(ours: str, theirs: str, more_of_ours: Iterable[str], more_of_theirs: Iterable[str]) -> bool:
+    """Whether the same text is only broken into lines differently, from two lines that differ onwards."""
+    ours, theirs = ours.strip(), theirs.strip()
+    if ours == theirs or not (ours.startswith(theirs) or theirs.startswith(ours)):
+        return False
+    return ours + "".join(map(str.strip, more_of_ours)) == theirs + "".join(map(str.strip, more_of_theirs))
 
 
 def _statements(path: str, lines: Iterable[str]) -> Iterator[str]:
@@ -92,7 +98,7 @@ def _statements(path: str, lines: Iterable[str]) -> Iterator[str]:
         if mark and (code.count('"') % 2 or code.count("'") % 2):
             code += mark + comment  # the mark is inside a string
         indent = line[: len(line) - len(line.lstrip())] if suffix in _INDENTED else ""
-        yield indent + "".join(code.split())
+        yield indent + "".join(code.split()).replace(",", "").replace("'", '"').removesuffix(";")
 
 
 def _is_docstring(text: str) -> bool:

@@ -11,8 +11,8 @@ from suspect_commits.evidence.git_steps import GitCall
 from suspect_commits.evidence.output import Output
 from suspect_commits.evidence.shell import Step, parse_script
 from suspect_commits.evidence.table import table
-from suspect_commits.evidence.writes import WRITERS, anchored, shell_edits
-from suspect_commits.logs.events import Command, FileEdit, Place
+from suspect_commits.evidence.writes import WRITERS, Write, anchored, shell_writes
+from suspect_commits.logs.events import Command, Place
 from suspect_commits.text import one_line
 
 STEP_LIMIT = 200
@@ -20,7 +20,7 @@ STEP_SECONDS = 4e-6  # keeps the steps of one command in order
 HOOKED = ("commit", "push")
 
 
-def command_facts(command: Command) -> Iterator[Run | GitStep | FileEdit]:
+def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
     script = parse_script(command.text, command.place.cwd, table().unwrap)
     steps = script.steps[:STEP_LIMIT]
     checks = [check for check in map(recognise, steps) if check]
@@ -79,10 +79,10 @@ def _place_of(step: Step, cwd: str, place: Place) -> Place:
     return Place(at + step.index * STEP_SECONDS, line, f"{key}#{step.index}", session, agent, model, cwd)
 
 
-def _edits(step: Step, call: GitCall | None, place: Place, ended: float) -> Iterator[FileEdit | GitStep]:
-    for edit in shell_edits(step, call, place):
-        if anchored(edit) or not (place.cwd or "$" in edit.path):
-            yield edit
+def _edits(step: Step, call: GitCall | None, place: Place, ended: float) -> Iterator[Write | GitStep]:
+    for write in shell_writes(step, call, place):
+        if anchored(write.edit) or not (place.cwd or "$" in write.edit.path):
+            yield write
         else:
             yield GitStep(place, "write", "passed", ended, runs.quoted(step.words[:2]))
 

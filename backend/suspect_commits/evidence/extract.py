@@ -6,7 +6,7 @@ from suspect_commits.evidence import code, lines, weakening
 from suspect_commits.evidence.claims import claims_in, prompt_from
 from suspect_commits.evidence.commands import command_facts
 from suspect_commits.evidence.facts import Edit, Fact
-from suspect_commits.evidence.writes import ScriptEdit
+from suspect_commits.evidence.writes import Write
 from suspect_commits.logs.events import Command, Event, FileEdit, Kin, Speech, UserMessage
 
 PATH_LIMIT = 4096
@@ -27,31 +27,37 @@ class Extractor:
         elif isinstance(event, Command):
             self.actions += 1
             for fact in command_facts(event):
-                if isinstance(fact, FileEdit):
+                if isinstance(fact, Write):
                     self._edit(fact, from_shell=True)
                 else:
                     self.facts.append(fact)
         elif isinstance(event, FileEdit):
             self.actions += 1
-            self._edit(event, from_shell=False)
+            self._edit(Write(event), from_shell=False)
         elif isinstance(event, UserMessage):
             self.facts.append(prompt_from(event))
         else:
             self.kin.append(event)
 
-    def _edit(self, edit: FileEdit, from_shell: bool) -> None:
+    def _edit(self, write: Write, from_shell: bool) -> None:
+        edit = write.edit
         path = os.path.expanduser(edit.path) if from_shell and edit.path.startswith("~/") else edit.path
         path = os.path.normpath(os.path.join(edit.place.cwd, path))
         if not os.path.isabs(path):
             self.dropped_paths += 1
         elif edit.path and len(path) < PATH_LIMIT and "\0" not in path:
-            self.facts.append(_edit_fact(edit, path))
+            self.facts.append(_edit_fact(write, path))
 
 
-def _edit_fact(edit: FileEdit, path: str) -> Edit:
-    removed = () if isinstance(edit, ScriptEdit) else edit.removed
-    if edit.added or edit.removed:
-        changes_code = code.changes_code(path, edit.added, removed)
+def _edit_fact(write: Write, path: str) -> Edit:
+    edit = write.edit
+    added, removed = lines.hashes(edit.added), lines.hashes(edit.removed)
+    delta = sum(added) - sum(removed)
+    if write.script_strings:  # a script that undoes another has the same strings, swapped
+        sums = [sum(lines.hashes([text])) for text in dict.fromkeys(write.script_strings)]
+        changes_code, delta = code.changes_code(path, edit.added, ()), sum(sums[1::2]) - sum(sums[::2])
+    elif edit.added or edit.removed:
+        changes_code = code.changes_code(path, edit.added, edit.removed)
     else:
         changes_code = code.is_code_file(path)
     in_tests = changes_code and weakening.is_test_file(path)
@@ -62,6 +68,8 @@ def _edit_fact(edit: FileEdit, path: str) -> Edit:
         edit.loose,
         weakening.skipped_tests(edit) if in_tests else (),
         weakening.removed_tests(edit) if in_tests else (),
-        lines.pack(edit.added),
-        lines.pack(edit.removed),
+        delta,
+        write.is_copy,
+        lines.pack(added),
+        lines.pack(removed),
     )

@@ -16,6 +16,8 @@ class Edit(NamedTuple):
     loose: bool  # its content is unknown or only part of a line
     skipped_tests: Sequence[str] = ()
     removed_tests: Sequence[str] = ()
+    delta: int = 0  # hashes added less hashes removed, so that an edit and its undoing sum to 0; 0 when unknown
+    is_copy: bool = False  # another file was copied or moved over this one
     added: bytes = b""  # line hashes; the index keeps them apart from the timeline
     removed: bytes = b""
 
@@ -37,7 +39,7 @@ class Run(NamedTuple):
     fixed_by_tests: bool = False  # a compile, which a test run of the same code repeats
 
 
-Verb = Literal["commit", "push", "switch", "branch", "stash", "unstash", "merge", "discard", "write"]
+Verb = Literal["commit", "push", "switch", "branch", "stash", "unstash", "merge", "discard", "write", "pull_request"]
 
 
 class GitStep(NamedTuple):
@@ -48,7 +50,7 @@ class GitStep(NamedTuple):
     status: Status
     ended: float
     command: str
-    target: str = ""  # a branch; for `discard`, a path
+    target: str = ""  # a branch; for `discard`, a path; for `pull_request`, its number
     sha: str = ""
     subject: str = ""
     amends: bool = False

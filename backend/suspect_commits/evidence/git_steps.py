@@ -14,7 +14,7 @@ from suspect_commits.text import one_line
 
 COMMIT_LINE = re.compile(r"\n\[([^\s\]]+)(?: HEAD| \([^)\n]*\))? ([0-9a-f]{7,64})\] ([^\n]*)")
 MERGES = frozenset({"merge", "cherry-pick", "rebase", "pull", "am", "apply", "revert"})
-VERBS = MERGES | {"commit", "push", "switch", "checkout", "stash", "restore", "reset"}
+VERBS = MERGES | {"commit", "push", "switch", "checkout", "stash", "restore", "reset", "pull_request"}
 _VALUED = ("-m", "--message", "-F", "--file", "-b", "-B", "-c", "-C", "--author", "--date", "--source", "-s")
 _GITS_OWN_REFUSAL = r"(?m)^(?:fatal: |error: (?!script|could not compile)|nothing |no changes added|Aborting commit)"
 _PASSED_HOOK = r"(?m)^(?:(\S[^\n]*?)\.{3,}Passed$|[ │┃]*(?:✔️?|✓) +([\w:.-]+))"
@@ -42,8 +42,8 @@ class GitCall(NamedTuple):
 
 
 def git_call(step: Step) -> GitCall | None:
-    if step.words[:3] == ["gh", "pr", "checkout"]:
-        return GitCall(step, step.cwd, "switch", step.words[3:], [])
+    if step.words[:3] in (["gh", "pr", "checkout"], ["gh", "pr", "create"]):
+        return GitCall(step, step.cwd, "switch" if step.words[2] == "checkout" else "pull_request", step.words[3:], [])
     if step.name != "git":
         return None
     cwd, settings, words = step.cwd, [], iter(step.words[1:])
@@ -81,6 +81,9 @@ def git_facts(
     base = GitStep(place, "merge", status, ended, quoted(call.step.words[:8]))
     if call.verb == "commit":
         yield _commit(call, base, line, output, exits)
+    elif call.verb == "pull_request":
+        for number in re.findall(r"/pull/(\d+)", output.text)[-1:]:
+            yield base._replace(verb="pull_request", target=number, command=f"gh pr create (#{number})")
     elif call.verb == "push":
         yield base._replace(verb="push", skips_hooks=_skips_hooks(call), hooks_passed=_hooks_passed(output.text, ""))
     elif (status != "failed" or call.verb in MERGES) and not exits.could_be_unreached(call.step):

@@ -16,10 +16,14 @@ def normalise(text: bytes) -> bytes:
     return text.translate(_QUOTES, _IGNORED)
 
 
-def pack(lines: Sequence[str]) -> bytes:
+def hashes(lines: Sequence[str]) -> list[int]:
     text = "\n".join(lines).removeprefix("\ufeff").encode("utf-8", "replace")
-    hashes = set(map(crc32, normalise(text).split(b"\n"))) - {0}
-    return struct.pack(f"<{len(hashes)}I", *hashes)
+    return list(map(crc32, normalise(text).split(b"\n")))
+
+
+def pack(line_hashes: Iterable[int]) -> bytes:
+    distinct = set(line_hashes) - {0}
+    return struct.pack(f"<{len(distinct)}I", *distinct)
 
 
 def unpack(packed: bytes) -> Iterable[int]:

@@ -1,15 +1,17 @@
 """Names the sessions that wrote a commit: by its lines, else by who made it, else by its paths."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from suspect_commits.git.history import Commit
 from suspect_commits.index.queries import CommitRow, Family, Sessions
 from suspect_commits.text import one_line
 from suspect_commits.triage.content import File
-from suspect_commits.triage.folders import Folders
+from suspect_commits.triage.folders import Folders, is_within
 from suspect_commits.triage.line_owners import Candidate, EditFinder, Ownership, own_lines
 from suspect_commits.triage.path_matches import PathMatcher
+from suspect_commits.triage.spent_lines import SpentLines
 
 AUTHOR_SHARE = 0.15
 LARGE_LINES, LARGE_SHARE = 20, 0.05
@@ -38,6 +40,7 @@ class Attributor:
         start = min(commit.author_time for commit in commits) - CLOCK_SLACK
         end = max(max(commit.committer_time, commit.author_time) for commit in commits) + CLOCK_SLACK
         self.finder = EditFinder(sessions, folders, end)
+        self._spent = SpentLines(commits)
         self._commit_rows: dict[str, list[CommitRow]] = {}
         for row in sessions.commits_between(start, end):
             for name in {row.sha[:7], row.subject} - {""}:
@@ -47,7 +50,13 @@ class Attributor:
         makers = {self.sessions.family(row.session): row for row in self._making(commit)}
         # An amend keeps the author time, so its edits come later than that.
         amended = max([commit.author_time + CLOCK_SLACK, *(row.at for row in makers.values())])
-        owned = own_lines(files, self.finder, amended, max(amended, commit.committer_time + CLOCK_SLACK))
+        owned = own_lines(
+            files,
+            self.finder,
+            partial(self._spent.before, commit),
+            amended,
+            max(amended, commit.committer_time + CLOCK_SLACK),
+        )
         shares = self._by_family(owned, makers)
         authors = [
             self._author(family, "lines", share, files, commit, amended)
@@ -58,6 +67,8 @@ class Attributor:
             authors = [author for author in authors if author.family not in makers]
             authors += self._makers(makers, shares, files, commit, amended)
         authors = authors or self._makers(makers, shares, files, commit, amended) or self._by_path(commit, files)
+        for ownership in (ownership for author in authors for ownership in shares.get(author.family, ())):
+            self._spent.spend(commit, ownership.edit.identity(), ownership.keys)
         is_explained = any(author.family in makers or author.match != "lines" for author in authors) or (
             bool(authors) and _code_share(authors, shares, files) >= EXPLAINED_SHARE
         )
@@ -150,12 +161,14 @@ def _code_share(authors: list[Author], shares: dict[Family, list[Ownership]], fi
     keys: dict[File, set[int]] = {}
     for ownership in (ownership for author in authors for ownership in shares[author.family]):
         keys.setdefault(ownership.file, set()).update(ownership.keys)
-    opaque = {edit.name for author in authors for edit in author.edits if not (edit.row.added or edit.row.removed)}
+    matched = {id(ownership.edit) for author in authors for ownership in shares[author.family]}
+    opaque = {edit.name for author in authors for edit in author.edits if id(edit) not in matched}
     own = total = 0
     for file in (file for file in files if (file.changes_code if has_code else not file.is_lock)):
         lines = (file.added.distinctive | file.removed.distinctive) - file.moved
         if has_code:
             lines -= file.added.comments | file.removed.comments
         total += len(lines)
-        own += len(lines) if file.names & opaque else len(lines & keys.get(file, set()))
+        is_opaque = any(is_within(name, edited) for name in file.names for edited in opaque)
+        own += len(lines) if is_opaque else len(lines & keys.get(file, set()))
     return own / total if total else float(not has_code or any(author.code_edits for author in authors))

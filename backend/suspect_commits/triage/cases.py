@@ -10,10 +10,11 @@ from suspect_commits.config import Check
 from suspect_commits.evidence.code import is_code_path
 from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
 from suspect_commits.git.history import Commit
-from suspect_commits.index.queries import Family, Sessions
+from suspect_commits.index.queries import Family, Sessions, Timeline
 from suspect_commits.triage.attribution import CLOCK_SLACK, Attribution, Author
 from suspect_commits.triage.folders import Folders, is_within
 from suspect_commits.triage.rules.case import Case
+from suspect_commits.triage.rules.experiments import without_experiments
 from suspect_commits.triage.rules.holding import Holding
 
 
@@ -25,6 +26,7 @@ class Attributed(NamedTuple):
     lines_changed: int
     has_code: bool
     only_drops_tests: bool
+    code_files: list[str]
 
 
 class CaseBuilder:
@@ -36,31 +38,52 @@ class CaseBuilder:
         self.committed_edits = {edit.identity() for author in authors for edit in author.edits}
         self.roots = folders.own | {edit.root for author in authors for edit in author.edits}
         self._nearest: dict[str, str] = {}
+        self._facts: tuple[Timeline | None, list[Fact]] = None, []  # neighbouring commits share their family
 
     def facts_of(self, family: Family) -> list[Fact]:
-        return with_configured_checks(self.sessions.timeline(family).facts, self.checks)
+        timeline = self.sessions.timeline(family)
+        if self._facts[0] is not timeline:
+            self._facts = timeline, without_experiments(with_configured_checks(timeline.facts, self.checks))
+        return self._facts[1]
 
     def build(self, item: Attributed, author: Author) -> Case:
-        facts = self.facts_of(author.family)
+        facts, logged = self.facts_of(author.family), self.sessions.timeline(author.family).facts
         row = item.attribution.makers.get(author.family)
         made = next((f for f in facts if row and f.place.key == row.key and isinstance(f, GitStep)), None)
         went_in = {edit.identity() for edit in author.edits}
-        own_edits = [fact for fact in facts if isinstance(fact, Edit) and (fact.place.key, fact.path) in went_in]
+        own_edits = [fact for fact in logged if isinstance(fact, Edit) and (fact.place.key, fact.path) in went_in]
         last = next(reversed(author.code_edits or author.edits), None)
-        start: Fact | None = next((e for e in own_edits if last and (e.place.key, e.path) == last.identity()), None)
+        matched = next((edit for edit in own_edits if last and (edit.place.key, edit.path) == last.identity()), None)
         root = last.root if last else self._root_of_commit(made)
         checkout_of = self._checkout_finder(root)
-        if made and author.match == "commit" and not author.code_edits:
-            start = (
-                _last_write([fact for fact in facts if fact.place.at < made.place.at and checkout_of(fact)]) or start
-            )
-        start = start or facts[0]
-        committed_at = _commit_time(item.commit, start, made)
+        committed_at = _commit_time(item.commit, matched, made)
+        start: Fact | None = matched
+        if matched and author.code_edits:
+            start = self._last_code_edit(facts, matched, went_in, item.code_files, root, committed_at)
+        elif made and author.match == "commit":
+            start = _last_write([f for f in facts if f.place.at < made.place.at and checkout_of(f)]) or matched
+        start = start or logged[0]
         split = bisect_right(facts, start.place.at, key=lambda fact: fact.place.at)
         later = sorted([*facts[split:], *self._others(item, author, start, committed_at)], key=lambda f: f.place.at)
         after = list(Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later))
         before = [fact for fact in facts[:split] if not isinstance(fact, Run) or checkout_of(fact)]
         return Case(start, made, committed_at, before, after, own_edits, self.committed_edits, item.only_drops_tests)
+
+    def _last_code_edit(
+        self, facts: list[Fact], matched: Edit, went_in: set[tuple[str, str]], names: list[str], root: str, until: float
+    ) -> Edit:
+        """An edit that only removes the family's own earlier lines is in no diff, yet it changed this code."""
+        files, last = set(names), matched
+        for fact in facts:
+            is_later = fact.place.at > matched.place.at
+            if fact.place.at >= until or (is_later and isinstance(fact, GitStep) and _ends_the_work(fact)):
+                break
+            if isinstance(fact, Edit) and fact.changes_code:
+                identity = fact.place.key, fact.path
+                is_other_work = identity in self.committed_edits and identity not in went_in
+                if not is_other_work and self.folders.real(fact.path).removeprefix(root + os.sep) in files:
+                    last = fact
+        return last
 
     def _others(self, item: Attributed, author: Author, start: Fact, committed_at: float) -> list[Fact]:
         """What the commit's other authors, and whoever made it, ran between this edit and the commit."""
@@ -132,6 +155,10 @@ def _configured_kind(run: Run, checks: tuple[Check, ...]) -> str:
     return run.kind
 
 
+def _ends_the_work(step: GitStep) -> bool:
+    return step.verb in ("commit", "stash") and step.status != "failed"
+
+
 def _is_worktree_folder(folder: str) -> bool:
     return os.path.basename(folder) in ("worktrees", ".worktrees")
 
@@ -146,8 +173,9 @@ def _last_write(facts: list[Fact]) -> Fact | None:
     return None
 
 
-def _commit_time(commit: Commit, start: Fact, made: GitStep | None) -> float:
-    if made and made.place.at >= start.place.at:
+def _commit_time(commit: Commit, last_edit: Edit | None, made: GitStep | None) -> float:
+    edited = last_edit.place.at if last_edit else 0
+    if made and made.place.at >= edited:
         return made.place.at
     authored = commit.author_time + CLOCK_SLACK
-    return authored if start.place.at < authored else commit.committer_time + CLOCK_SLACK
+    return authored if edited < authored else commit.committer_time + CLOCK_SLACK

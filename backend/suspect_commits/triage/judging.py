@@ -1,5 +1,6 @@
 """Judges commits against one set of sessions: attributes each, then applies the rules to each author."""
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -67,9 +68,10 @@ class Judge:
             commit, files = by_sha[changes.sha], [File(change) for change in changes.files]
             attribution = attributor.attribute(commit, files)
             paths.record(commit, files)
-            has_code = any(file.changes_code for file in files) or (changes.gap == "missing" and not files)
+            code_files = [name for file in files if file.changes_code for name in file.names]
+            has_code = bool(code_files) or (changes.gap == "missing" and not files)
             drops_tests = bool(attribution.authors) and only_drops_tests(files)
-            yield Attributed(commit, attribution, sum(file.size for file in files), has_code, drops_tests)
+            yield Attributed(commit, attribution, sum(file.size for file in files), has_code, drops_tests, code_files)
 
     def _verdict(self, item: Attributed, judged: list[Judged]) -> Verdict:
         sessions = [self._session(*one) for one in judged]
@@ -84,8 +86,8 @@ class Judge:
     def _session(self, author: Author, case: Case, outcome: Outcome) -> Session:
         timeline = self.sessions.timeline(author.family)
         start = case.start
-        names = {edit.identity(): edit.name for edit in author.edits}
-        file = names.get((start.place.key, start.path), start.path) if isinstance(start, Edit) else None
+        root = next((edit.root for edit in reversed(author.code_edits or author.edits)), self.repo.root)
+        file = self.folders.real(start.path).removeprefix(root + os.sep) if isinstance(start, Edit) else None
         log, reasons = timeline.log_of(start), [finding.reason for finding in outcome.findings]
         session: Session = {
             "session_id": one_line(_reported_id(timeline, start, case.made)),

@@ -1,7 +1,8 @@
 """Gives each changed line of a commit to the one edit that made it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from suspect_commits.evidence.lines import unpack
@@ -10,6 +11,7 @@ from suspect_commits.triage.content import File
 from suspect_commits.triage.folders import Folders
 
 CACHED_FILES = 2000
+Spent = Callable[[tuple[str, str]], set[int]]  # the lines of an edit that earlier commits took
 
 
 class Candidate(NamedTuple):
@@ -40,9 +42,11 @@ class EditFinder:
 
     def edits_of(self, file: File) -> list[Candidate]:
         """Oldest first."""
-        if len(file.names) == 1:
-            return self._of_path(file.change.path)
-        return sorted((edit for name in file.names for edit in self._of_path(name)), key=lambda edit: edit.row.at)
+        names = set(file.names)
+        if len(names) > 1 or not file.change.added:  # a whole folder may have been moved or deleted
+            names.update(name[:end] for name in file.names for end, char in enumerate(name) if char == "/")
+        found = [edits for name in sorted(names) if (edits := self._of_path(name))]
+        return found[0] if len(found) == 1 else sorted(chain(*found), key=lambda edit: edit.row.at)
 
     def _of_path(self, name: str) -> list[Candidate]:
         if name not in self._found:
@@ -59,19 +63,25 @@ class EditFinder:
         return self._found[name]
 
 
-def own_lines(files: list[File], finder: EditFinder, authored: float, committed: float) -> list[Ownership]:
-    """A line belongs to its last edit before `authored`, else to its first one before `committed`."""
-    owned = [ownership for file in files for ownership in _own_file(file, finder.edits_of(file), authored, committed)]
+def own_lines(
+    files: list[File], finder: EditFinder, spent: Spent, authored: float, committed: float
+) -> list[Ownership]:
+    """A line belongs to its last edit before `authored`, else to its last one before `committed`."""
+    owned = [
+        ownership for file in files for ownership in _own_file(file, finder.edits_of(file), spent, authored, committed)
+    ]
     # After the author time, a `}` in later work must not pass for part of a commit that was only rebased.
     until = max([authored, *(ownership.edit.row.at for ownership in owned if ownership.distinctive)])
     return [ownership for ownership in owned if ownership.edit.row.at <= until]
 
 
-def _own_file(file: File, edits: list[Candidate], authored: float, committed: float) -> Iterator[Ownership]:
+def _own_file(
+    file: File, edits: list[Candidate], spent: Spent, authored: float, committed: float
+) -> Iterator[Ownership]:
     split, end = (bisect_left(edits, time, key=lambda edit: edit.row.at) for time in (authored, committed))
     if not end:
         return
-    ordered = edits[:split][::-1] + edits[split:end]
+    ordered = edits[:split][::-1] + edits[split:end][::-1]
     added, removed = file.added.all - file.moved, set(file.removed.all)
     for edit in ordered:
         if not (added or removed):
@@ -80,7 +90,9 @@ def _own_file(file: File, edits: list[Candidate], authored: float, committed: fl
             added.intersection(unpack(edit.row.added)),
             removed.intersection(unpack(edit.row.removed)),
         )
-        if wrote or deleted:
+        if (wrote or deleted) and (gone := spent(edit.identity())):
+            wrote, deleted = wrote - gone, deleted - gone
+        if (wrote or deleted) and not _is_being_undone(edit, file, len(wrote) + len(deleted - file.moved)):
             added -= wrote
             removed -= deleted
             yield _ownership(edit, file, wrote, deleted)
@@ -90,6 +102,12 @@ def _own_file(file: File, edits: list[Candidate], authored: float, committed: fl
             if wrote:
                 added -= wrote
                 yield _ownership(edit, file, wrote, set())
+
+
+def _is_being_undone(edit: Candidate, file: File, agreeing: int) -> bool:
+    """Whether the commit takes back more of this edit than it holds, as a revert of earlier work does."""
+    taken_back = (file.removed.distinctive - file.added.all).intersection(unpack(edit.row.added))
+    return len(taken_back) > agreeing and len(taken_back.difference(unpack(edit.row.removed))) > agreeing
 
 
 def _ownership(edit: Candidate, file: File, wrote: set[int], deleted: set[int]) -> Ownership:

@@ -32,7 +32,7 @@ class PathMatcher:
                 if edit.row.at < commit.author_time - self._window:
                     break
                 is_uncomparable = edit.row.loose or not (file.size or file.change.path != file.change.old_path)
-                if is_uncomparable and edit.row.at < until and not self._was_taken(edit, commit):
+                if is_uncomparable and edit.row.at < until and not self._was_taken(edit, file, commit):
                     yield file, edit
 
     @staticmethod
@@ -45,9 +45,11 @@ class PathMatcher:
                 return True
         return False
 
-    def _was_taken(self, edit: Candidate, commit: Commit) -> bool:
+    def _was_taken(self, edit: Candidate, file: File, commit: Commit) -> bool:
         def took(times: dict[str, list[int]]) -> bool:
-            return any(int(edit.row.at) <= time <= commit.author_time for time in times.get(edit.name, ()))
+            return any(
+                int(edit.row.at) <= time <= commit.author_time for name in file.names for time in times.get(name, ())
+            )
 
         return took(self._in_range) or took(self._before_range)
 

@@ -1,8 +1,9 @@
 """Which of a family's runs were made on code that held the change."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
-from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
+from suspect_commits.evidence.facts import Claim, Edit, Fact, GitStep, Prompt, Run
 
 
 class Holding:
@@ -15,25 +16,32 @@ class Holding:
         self._held_before_switch: dict[str, bool] = {}
         self._stashed = self._committed = self._pushed = False
         self._branches = {branch} - {""}
+        self._pull_requests: set[str] = set()
+        self._has_strayed = False  # the family has worked elsewhere since, so its words may be about that
 
     def relevant(self, facts: Iterable[Fact]) -> Iterator[Fact]:
         """`facts` without the runs and edits that were made somewhere else."""
         for fact in facts:
             self._committed |= fact.place.at > self._committed_at
-            if not isinstance(fact, Run | Edit | GitStep):
+            if isinstance(fact, Prompt) or (isinstance(fact, Claim) and not self._has_strayed):
                 yield fact
-            elif (checkout := self._checkout_of(fact)) is None:
-                continue
             elif isinstance(fact, GitStep):
-                self._follow(fact, checkout)
-                yield fact
-            elif self._is_on_this_code(fact, checkout):
-                yield fact
+                if (checkout := self._checkout_of(fact)) is not None:
+                    self._follow(fact, checkout)
+                    yield fact
+            elif isinstance(fact, Run | Edit):
+                if self._is_on_this_code(fact):
+                    yield fact
+                elif isinstance(fact, Run):
+                    self._has_strayed |= fact.kind != "lint"
 
-    def _is_on_this_code(self, fact: Run | Edit, checkout: str) -> bool:
+    def _is_on_this_code(self, fact: Run | Edit) -> bool:
+        checkout = self._checkout_of(fact)
+        holds = checkout is not None and self._holds.get(checkout, False)
         if isinstance(fact, Run) and fact.kind == "ci":
-            return self._pushed and self._holds.get(checkout, False)
-        return self._holds.get(checkout, False) and not (self._stashed and checkout == self._root)
+            number = re.search(r"pr checks (?:\S+/)?(\d+)\b", fact.words)
+            return self._pushed and (number[1] in self._pull_requests if number and self._pull_requests else holds)
+        return holds and not (self._stashed and checkout == self._root)
 
     def _follow(self, step: GitStep, checkout: str) -> None:
         holds = self._holds.get(checkout, False)
@@ -46,6 +54,8 @@ class Holding:
         elif step.verb in ("commit", "branch") and holds and not self._stashed:
             self._committed |= step.verb == "commit"
             self._branches.add(step.target)
+        elif step.verb == "pull_request" and holds and self._pushed:
+            self._pull_requests.add(step.target)
         elif step.verb == "push":
             self._pushed |= holds and self._committed
         elif step.verb == "switch" and self._committed:  # until then, the change moves with the checkout

@@ -7,6 +7,9 @@ from suspect_commits.triage.rules.case import Case, Finding, Outcome
 from suspect_commits.triage.rules.covering import covers
 
 
+COMMIT_HOOK = "git commit (its hook)"
+
+
 class Failure(NamedTuple):
     run: Run
     is_own: bool  # it was seen on this commit's code, not on later work
@@ -32,10 +35,15 @@ class _Walk:
         self.standing = [failure for failure in self.standing if failure.is_own or not _removes(edit, failure.run)]
 
     def run(self, run: Run) -> None:
-        if run.status == "failed":
+        if run.status == "failed" and run.words == COMMIT_HOOK and not (self.case.made and self.case.made.skips_hooks):
+            self.unknown = run  # the commit exists, so the hook may well have passed on a later try
+        elif run.status == "failed":
             if run.kind in PROOF_KINDS:
                 self.standing.append(Failure(run, is_own=not (self.committed and self.moved_on)))
-            return
+        else:
+            self._clear(run)
+
+    def _clear(self, run: Run) -> None:
         committed_edits = self.case.committed_edits
         if self.committed and self.fixes and not any((e.place.key, e.path) in committed_edits for e in self.fixes):
             return  # it passed thanks to a fix that this push does not hold
