@@ -1,0 +1,1 @@
+"""Sets up the skill, the MCP server and the hook, and takes them out again."""
