@@ -1,10 +1,11 @@
 """`suspect`, with no command: the report."""
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from suspect_commits import __version__
 from suspect_commits.cli.output import Line, add_json_option, add_repo_option, run_tool
+from suspect_commits.errors import UsageError
 from suspect_commits.text import one_line
 from suspect_commits.tools import Result
 from suspect_commits.tools.triage import SUSPECT_COMMITS
@@ -33,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how old an edit of unknown content may be (default: 24)",
     )
     add_json_option(parser)
+    parser.add_argument("--format", choices=("text", "markdown"), help="markdown is for a pull request or a CI summary")
+    parser.add_argument("--evidence", action="store_true", help="with markdown: add log excerpts, commands and paths")
     parser.add_argument("--quiet", action="store_true", help="print only what needs a look")
     parser.add_argument("--hook", action="store_true", help="print the pre-push script")
     parser.add_argument("--version", action="version", version=f"suspect {__version__}")
@@ -45,8 +48,20 @@ def run(args: argparse.Namespace) -> int:
         print_hook()
         return 0
     arguments = {name: getattr(args, name) for name in ("repo", "branch", "base", "since", "window_hours")}
-    run_tool(SUSPECT_COMMITS, arguments, args.json, render_quiet if args.quiet else render)
+    run_tool(SUSPECT_COMMITS, arguments, args.json, _renderer(args))
     return 0
+
+
+def _renderer(args: argparse.Namespace) -> Callable[[Result], Iterable[Line]]:
+    if args.format and args.json:
+        raise UsageError("--json and --format each choose the output; pass only one of them.")
+    if args.format != "markdown":
+        if args.evidence:
+            raise UsageError("--evidence only changes markdown; add --format markdown, or leave it out.")
+        return render_quiet if args.quiet else render
+    from suspect_commits.triage.markdown import markdown_lines
+
+    return lambda report: [] if args.quiet and not prompt.quiet_lines(report) else markdown_lines(report, args.evidence)
 
 
 def render(report: Result) -> Iterator[Line]:
