@@ -14,7 +14,8 @@ from mcp.server.stdio import stdio_server
 from suspect_commits import __version__
 from suspect_commits.contracts import load_schema
 from suspect_commits.errors import UsageError, as_failure
-from suspect_commits.tools import Tool
+from suspect_commits.server import resources
+from suspect_commits.tools import Run, Tool
 
 RESULT_LIMIT = 40_000  # characters; hosts move a longer result into a file
 INSTRUCTIONS = (
@@ -33,7 +34,7 @@ def describe(tool: Tool) -> types.Tool:
     )
 
 
-def build_server(tools: Sequence[Tool]) -> Server[Any]:
+def build_server(tools: Sequence[Tool], run: Run | None = None) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools}
 
     async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
@@ -46,7 +47,8 @@ def build_server(tools: Sequence[Tool]) -> Server[Any]:
         try:
             if params.name not in by_name:
                 raise UsageError(f"There is no tool '{params.name}'; call one of {', '.join(by_name)}.")
-            result = await to_thread.run_sync(by_name[params.name].call, params.arguments or {}, progress, RESULT_LIMIT)
+            tool = by_name[params.name]
+            result = await to_thread.run_sync(tool.call, params.arguments or {}, progress, RESULT_LIMIT, run)
         except Exception as error:
             return types.CallToolResult(content=[types.TextContent(text=as_failure(error).sentence())], is_error=True)
         return types.CallToolResult(content=[types.TextContent(text=json.dumps(result))], structured_content=result)
@@ -57,6 +59,10 @@ def build_server(tools: Sequence[Tool]) -> Server[Any]:
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_resources=resources.list_resources,
+        on_read_resource=resources.read_resource,
+        on_list_prompts=resources.list_prompts,
+        on_get_prompt=resources.get_prompt,
     )
 
 

@@ -24,16 +24,24 @@ class Tool(NamedTuple):
         extra = {"progress": progress} if self.reports_progress else {}
         return _load(self.function)(**arguments, **extra)
 
-    def call(self, arguments: Mapping[str, Any], progress: Progress | None = None, limit: int = 0) -> Result:
-        """Calls the function, checking input and output; with `limit`, shortens to that many characters."""
+    def call(
+        self, arguments: Mapping[str, Any], progress: Progress | None = None, limit: int = 0, run: "Run | None" = None
+    ) -> Result:
+        """Calls the function, checking input and output; with `limit`, shortens to that many characters.
+
+        `run` stands in for `Tool.run`, between the two checks.
+        """
         from suspect_commits.contracts import check_input, check_output
 
         check_input(f"{self.name}.input", arguments)
-        result = self.run(arguments, progress)
+        result = (run or Tool.run)(self, arguments, progress)
         if limit and self.shorten:
             result = _load(self.shorten)(result, limit)
         check_output(f"{self.name}.output", result)
         return result
+
+
+Run = Callable[[Tool, Mapping[str, Any], Progress | None], Result]
 
 
 def _load(target: str) -> Callable[..., Result]:
