@@ -11,6 +11,7 @@ from support.installing import PROJECT, left_alone, put, run_json, tree
 from support.world import suspect
 from suspect_commits.install import commands
 from suspect_commits.install.agents import AGENTS
+from suspect_commits.logs import agents as logs
 
 EVERY_AGENT = [word for name in AGENTS for word in ("--agent", name)]
 IN_A_PROJECT = {
@@ -87,6 +88,16 @@ def test_the_installed_skill_passes_the_reference_validator(world):
     folder = world.repo / ".claude/skills/suspect-commits"
     done = subprocess.run(["agentskills", "validate", folder], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_codex_passes_on_every_variable_that_says_where_logs_are(world, monkeypatch):
+    world.suspect("install", "--agent", "codex")
+    asked = set()
+    with monkeypatch.context() as patch:
+        patch.setattr(os.environ, "get", lambda name, default=None: asked.add(name) or default)
+        for agent in logs.AGENTS:
+            logs.find_logs(agent, {})
+    assert {"CODEX_HOME"} < asked < set(servers(world.repo / ".codex/config.toml", "codex")["suspect"]["env_vars"])
 
 
 def test_a_second_run_changes_nothing(world):

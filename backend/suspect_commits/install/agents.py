@@ -12,7 +12,10 @@ from suspect_commits.logs.agents import folder_from
 
 SHARED_SKILLS = os.path.join(".agents", "skills")  # every agent but Claude Code reads this
 # Codex starts a server with only the variables that its entry names. These say where the logs and the index are.
-FORWARDED = ["SUSPECT_DB", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"]
+FORWARDED = (
+    "SUSPECT_DB XDG_DATA_HOME XDG_STATE_HOME CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME OPENCODE_DB COPILOT_HOME "
+    "PI_CODING_AGENT_DIR PI_CODING_AGENT_SESSION_DIR"
+).split()
 
 
 class Setup(NamedTuple):

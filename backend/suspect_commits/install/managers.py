@@ -4,6 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
+import yaml
+
 from suspect_commits.install import files
 from suspect_commits.install.entries import Entry
 from suspect_commits.install.hook_text import runs_suspect, sharing_stdin
@@ -13,14 +15,6 @@ LEFTHOOK_FILES = [
     for name in ("lefthook", ".lefthook", ".config/lefthook", "lefthook-local", ".lefthook-local")
     for syntax in ("yml", "yaml", "toml", "json", "jsonc")
 ]
-_LEFTHOOK_COMMAND = 'suspect pre-push "{1}" || true'
-_LEFTHOOK_YAML = f"""\
-pre-push:
-  commands:
-    suspect:
-      run: {_LEFTHOOK_COMMAND}
-      use_stdin: true
-"""
 _PRE_COMMIT = """\
   - repo: local
     hooks:
@@ -80,6 +74,14 @@ def _pre_commit(root: str) -> Manager:
 def _lefthook(root: str) -> Manager:
     paths = [os.path.join(root, name) for name in LEFTHOOK_FILES]
     config = next(filter(os.path.exists, paths), paths[0])
-    entry = Entry(config, ("pre-push", "commands", "suspect"), {"run": _LEFTHOOK_COMMAND, "use_stdin": True})
-    lines = _LEFTHOOK_YAML if config.endswith((".yml", ".yaml")) else entry.snippet()
+    # Left to itself, lefthook skips a command when HEAD has nothing to push, though another branch may have.
+    command = {
+        "files": f"echo {os.path.relpath(config, root)}",
+        "run": 'suspect pre-push "{1}" || true {files}',
+        "use_stdin": True,
+    }
+    if config.endswith((".yml", ".yaml")):
+        lines = yaml.safe_dump({"pre-push": {"commands": {"suspect": command}}})
+    else:
+        lines = Entry(config, ("pre-push", "commands", "suspect"), command).snippet()
     return Manager("lefthook", config, "merge these lines in, then run `lefthook install`", lines)
