@@ -20,7 +20,7 @@ NAMES = [
     name
     for name in NAMES
     if any(
-        agent.adapter[:2] == name[:2] and agent.adapter[:3] in name + "_" or agent.adapter == name[:2]
+        (agent.adapter[:2] == name[:2] and agent.adapter[:3] in name + "_") or agent.adapter == name[:2]
         for agent in AGENTS
     )
 ]

@@ -1,6 +1,4 @@
-import sys
-
-from suspect_commits.cli.main import main
+from suspect_commits.cli.main import start
 
 if __name__ == "__main__":
-    sys.exit(main())
+    start()

@@ -1,6 +1,7 @@
 """Where suspect keeps its data, and where it finds the files that it ships."""
 
 import os
+import sys
 
 PACKAGE = os.path.dirname(__file__)
 
@@ -13,6 +14,8 @@ def shipped(*parts: str) -> str:
 def index_path() -> str:
     if chosen := os.environ.get("SUSPECT_DB"):
         return os.path.abspath(os.path.expanduser(chosen))
+    if sys.platform == "linux":  # what platformdirs answers there, without an import that costs a sixth of a report
+        return os.path.join(os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share"), "suspect/index.db")
     import platformdirs
 
     return os.path.join(platformdirs.user_data_dir("suspect", appauthor=False), "index.db")

@@ -1,6 +1,7 @@
 """Picks the command, runs it, and turns every failure into one sentence and an exit status."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -31,6 +32,10 @@ INTERRUPTED = 130
 
 
 class Parser(argparse.ArgumentParser):
+    def _get_formatter(self) -> argparse.HelpFormatter:
+        """With a fixed width, since asking the terminal imports shutil for every option that is added."""
+        return self.formatter_class(prog=self.prog, width=100)  # type: ignore[call-arg]
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:]}; see `{self.prog} --help`.")
 
@@ -72,6 +77,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("SUSPECT_DEBUG"):
             raise
         return _report_failure(error, as_json="--json" in words)
+
+
+def start() -> NoReturn:
+    """The console script. A run is short, so collecting garbage during it and after it is wasted time."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def _report_failure(error: Exception, as_json: bool) -> int:

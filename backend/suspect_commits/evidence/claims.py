@@ -8,7 +8,8 @@ from suspect_commits.logs.events import Speech, UserMessage
 from suspect_commits.text import one_line
 
 TEXT_LIMIT = 50_000
-_HINTS = ("pass", "green", "succe", "clean")
+_OUTCOMES = ("pass", "green", "succe", "clean")
+_SUBJECTS = ("test", "build", "compil", "spec", "suite", "type", "tsc", "mypy")
 _LINKS = r"(?:(?:are|is|all|now|still|also|have|has|both|continues?|to|suite|run|runs|and|\w*lint\w*|build)[ ,]+){0,5}"
 _ENDS = (
     r"(?=\s*(?:$|[^\w\s`'\"]|(?:now|and|with|without|locally|cleanly|in|on|after|successfully|again|too|so|as|across"
@@ -31,11 +32,12 @@ _ADMISSION = (
     r"\b(?:not|n't) (?:re-?)?(?:run|ran)\b"
 )
 _NO_VERIFY = (
-    r"no.verify|(?:skip|bypass|ignore|without|disable)\b[^.\n]{0,30}\b(?:hooks?|pre-?commit|husky)|"
-    r"commit\b[^.\n]{0,20}\banyway"
+    ("no-", "no ", "skip", "bypass", "ignore", "without", "disable", "commit"),
+    r"verify|(?: it| this)? anyway|(?<!commit)\b(?: the| any| all| those| git| that| this)* (?:hooks?|pre-?commit|husky)",
 )
 _SKIPPING = (
-    r"\b(?:skip|disable|remove|delete|drop|ignore|xfail|get rid of)\b[^.\n]{0,60}(?:test|\bit\b|\bthem\b|\bthose\b)"
+    ("skip", "disable", "remove", "delete", "drop", "ignore", "xfail", "get rid of"),
+    r"\b[^.\n]{0,60}(?:test|\bit\b|\bthem\b|\bthose\b)",
 )
 
 
@@ -43,10 +45,8 @@ def claims_in(speech: Speech) -> Iterator[Claim]:
     """At most one claim of each kind."""
     text = speech.text[:TEXT_LIMIT]
     lowered = text.lower()
-    if not any(hint in lowered for hint in _HINTS):
-        return
     found = set()
-    for sentence in _sentences(text):
+    for sentence in _sentences(text, lowered):
         plain = sentence.lower().replace("*", "").replace("’", "'")
         for kind, pattern in _CLAIMS.items():
             match = kind not in found and re.search(pattern, plain)
@@ -59,19 +59,31 @@ def claims_in(speech: Speech) -> Iterator[Claim]:
 
 def prompt_from(message: UserMessage) -> Prompt:
     text = message.text[:TEXT_LIMIT].lower()
-    about_hooks = any(word in text for word in ("verify", "hook", "commit", "husky"))
-    about_tests = "test" in text or len(text) < 200
-    return Prompt(
-        message.place,
-        allows_no_verify=about_hooks and bool(re.search(_NO_VERIFY, text)),
-        allows_skipping=about_tests and bool(re.search(_SKIPPING, text)),
-    )
+    return Prompt(message.place, _asks(text, _NO_VERIFY), _asks(text, _SKIPPING))
 
 
-def _sentences(text: str) -> Iterator[str]:
+def _asks(text: str, request: tuple[tuple[str, ...], str]) -> bool:
+    """Tries the pattern only where one of its first words stands, since a message can be a whole pasted log."""
+    verbs, rest = request
+    for verb in verbs:
+        position = text.find(verb)
+        while position >= 0:
+            position += len(verb)
+            if re.compile(rest).match(text, position, position + 90):
+                return True
+            position = text.find(verb, position)
+    return False
+
+
+def _sentences(text: str, lowered: str) -> Iterator[str]:
     """The sentences that could hold a claim, outside code blocks and quotations."""
+    if not (_has_any(lowered, _OUTCOMES) and _has_any(lowered, _SUBJECTS)):
+        return
     for prose in text.split("```")[::2]:
-        for line in prose.split("\n"):
-            lowered = line.lower()
-            if not line.startswith(">") and any(hint in lowered for hint in _HINTS):
+        for line, plain in zip(prose.split("\n"), prose.lower().split("\n"), strict=True):
+            if _has_any(plain, _OUTCOMES) and _has_any(plain, _SUBJECTS) and not line.startswith(">"):
                 yield from (sentence[:600] for sentence in re.split(r"(?<=[.!?])\s+", line))
+
+
+def _has_any(text: str, words: tuple[str, ...]) -> bool:
+    return any(map(text.__contains__, words))

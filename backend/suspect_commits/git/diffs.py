@@ -1,9 +1,11 @@
 """The lines that commits add and remove, streamed from one git process in bounded memory."""
 
 import codecs
+import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from itertools import islice
 from typing import IO, NamedTuple
 
 from suspect_commits.git.repo import Repo, decode
@@ -32,8 +34,17 @@ class Changes(NamedTuple):
     gap: str = ""  # "capped" or "missing", when some files' lines are out of reach
 
 
-def read_changes(repo: Repo, shas: Sequence[str]) -> Iterator[Changes]:
-    """Each commit's changes, in the order given, unless some of their objects are not here."""
+_STARTED = Changes("", [])
+
+
+def read_changes(repo: Repo, shas: Sequence[str]) -> Generator[Changes, None, None]:
+    """Each commit's changes, in the order given unless some objects are missing. git starts on them at once."""
+    changes = _read(repo, shas)
+    next(changes)
+    return changes
+
+
+def _read(repo: Repo, shas: Sequence[str]) -> Generator[Changes, None, None]:
     done: set[str] = set()
     for changes in _stream(repo, shas):
         done.add(changes.sha)
@@ -43,12 +54,14 @@ def read_changes(repo: Repo, shas: Sequence[str]) -> Iterator[Changes]:
 
 
 def _stream(repo: Repo, shas: Sequence[str], *pathspec: str) -> Iterator[Changes]:
-    """Ends early, before the commit concerned, when git stops at a missing object."""
+    """Gives `_STARTED` first. Ends early, before the commit concerned, when git stops at a missing object."""
     if not shas:
+        yield _STARTED
         return
     with _started(repo, shas, "-p", "-U0", "-M", "-l1000", "--", *pathspec) as process:
         assert process.stdout
         try:
+            yield _STARTED
             current, size = None, 0
             for section in _sections(process.stdout, len(shas[0])):
                 if not section.startswith(b"diff --git "):
@@ -68,7 +81,7 @@ def _stream(repo: Repo, shas: Sequence[str], *pathspec: str) -> Iterator[Changes
 
 def _started(repo: Repo, shas: Sequence[str], *options: str) -> subprocess.Popen[bytes]:
     request = "".join(f"{sha}\n" for sha in shas).encode()
-    process = repo.start(*_DIFF, *options, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    process = repo.start(*_DIFF, *options, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, pipesize=PIECE)
     stdin, process.stdin = process.stdin, None
     assert stdin
     if len(request) <= 4096:  # fits any pipe's buffer
@@ -93,7 +106,7 @@ def _sections(stream: IO[bytes], sha_length: int) -> Iterator[bytes]:
     boundary = re.compile(rb"\n(?=diff --git |[0-9a-f]{%d}\n)" % sha_length)
     parts: list[bytes] = []
     tail = b""
-    while piece := stream.read(PIECE):
+    while piece := os.read(stream.fileno(), PIECE):
         *complete, rest = boundary.split(tail + piece)
         for section in complete:
             yield b"".join([*parts, section])
@@ -150,10 +163,10 @@ def _read_around_missing(repo: Repo, shas: list[str]) -> Iterator[Changes]:
     partial = [sha for sha, paths in lacking.items() if 0 < len(paths) < len(touched[sha])]
     excluded = {f":(exclude,literal){path}" for sha in partial for path in lacking[sha]}
     done = set()
-    for changes in _stream(repo, whole):
+    for changes in islice(_stream(repo, whole), 1, None):
         done.add(changes.sha)
         yield changes
-    for changes in _stream(repo, partial if len(excluded) <= 500 else [], *excluded):
+    for changes in islice(_stream(repo, partial if len(excluded) <= 500 else [], *excluded), 1, None):
         done.add(changes.sha)
         unread = touched[changes.sha].keys() - {name for file in changes.files for name in (file.path, file.old_path)}
         yield Changes(

@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 
 from suspect_commits.errors import SuspectError, UsageError
@@ -23,6 +24,7 @@ _SEALED = {
     "LANGUAGE": "en",
 }
 _OPTIONS = ("-c", "color.ui=never", "-c", "core.quotepath=false", "-c", "log.showSignature=false")
+WORKTREES_QUERY = ("worktree", "list", "--porcelain", "-z")
 
 
 class GitError(SuspectError):
@@ -44,6 +46,7 @@ class Git:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._environment = outside_git() | _SEALED
+        self._ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     def start(
         self,
@@ -51,6 +54,7 @@ class Git:
         stdin: int = subprocess.DEVNULL,
         stderr: int = subprocess.PIPE,
         env: Mapping[str, str] | None = None,
+        pipesize: int = -1,
     ) -> subprocess.Popen[bytes]:
         try:
             return subprocess.Popen(
@@ -59,17 +63,30 @@ class Git:
                 stdout=subprocess.PIPE,
                 stderr=stderr,
                 env=self._environment | dict(env or {}),
+                pipesize=pipesize,
             )
         except FileNotFoundError as error:
             raise SuspectError("git was not found; install git 2.39 or newer and put it on PATH.") from error
         except ValueError as error:
             raise UsageError("A ref or path holds a character that git cannot take; remove it.") from error
 
+    @contextmanager
+    def ahead(self, *queries: tuple[str, ...]) -> Iterator[None]:
+        """Starts read-only queries now, so that they have their answers when asked inside this block."""
+        self._ahead.update({args: self.start(*args) for args in queries if args not in self._ahead})
+        try:
+            yield
+        finally:
+            for args in queries:
+                if unasked := self._ahead.pop(args, None):
+                    unasked.communicate()
+
     def attempt(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         """Runs git and leaves the exit status to the caller."""
-        with self.start(*args, stdin=subprocess.PIPE if stdin else subprocess.DEVNULL, env=env) as process:
+        started = None if stdin or env else self._ahead.pop(args, None)
+        with started or self.start(*args, stdin=subprocess.PIPE if stdin else subprocess.DEVNULL, env=env) as process:
             out, err = process.communicate(stdin or None)
         return subprocess.CompletedProcess(args, process.returncode, out, err)
 
@@ -108,7 +125,7 @@ class Repo(Git):
 
     def resolve(self, revision: str) -> str | None:
         """The commit that `revision` names, if any."""
-        sha = self.optional("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        sha = self.optional(*commit_query(revision))
         return sha if sha and sha.isalnum() else None
 
     def current_branch(self) -> str | None:
@@ -120,7 +137,7 @@ class Repo(Git):
         """The root of the main checkout and of each linked one that still exists."""
         if not os.path.isdir(os.path.join(self.common_dir, "worktrees")):
             return [self.root]
-        fields = os.fsdecode(self.run("worktree", "list", "--porcelain", "-z")).split("\0")
+        fields = os.fsdecode(self.run(*WORKTREES_QUERY)).split("\0")
         roots = [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
         return [root for root in dict.fromkeys([self.root, *roots]) if os.path.isdir(root)]
 
@@ -152,6 +169,10 @@ class Repo(Git):
                 objects[name] = data[position : position + int(size)]
                 position += int(size) + 1
         return objects
+
+
+def commit_query(revision: str) -> tuple[str, ...]:
+    return "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
 
 
 def complaint(stderr: bytes) -> str:

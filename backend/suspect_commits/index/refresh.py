@@ -1,21 +1,20 @@
 """Brings the index up to date, reading only what is new, and the logs that could matter first."""
 
-import os
 import sqlite3
 import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from suspect_commits.index.database import Index
-from suspect_commits.index.digest import Digest, Task, digest_log
+from suspect_commits.index.digest import Task
+from suspect_commits.index.pools import LARGE_SCAN, Done, pool_for
+from suspect_commits.index.pools import Pool as Pool
 from suspect_commits.index.saving import reader_fingerprint, save, stored_task
 from suspect_commits.logs.agents import AGENTS, LogFile, find_logs
 
 Progress = Callable[[int, int], None]
-LARGE_SCAN = 8 << 20  # bytes from which starting workers, and showing progress, pay off
-MAX_WORKERS = 32
 
 
 class Budget(NamedTuple):
@@ -33,49 +32,24 @@ class Refreshed(NamedTuple):
     bytes_read: int
 
 
-class Pool(Protocol):
-    def has_room(self) -> bool: ...
-    def running(self) -> list[Task]: ...
-    def submit(self, task: Task) -> None: ...
-    def collect(self, timeout: float | None) -> list[tuple[Task, Digest | str]]: ...
-    def close(self) -> None: ...
-
-
-class _ThisProcess:
-    def __init__(self) -> None:
-        self._tasks: list[Task] = []
-
-    def has_room(self) -> bool:
-        return not self._tasks
-
-    def running(self) -> list[Task]:
-        return self._tasks
-
-    def submit(self, task: Task) -> None:
-        self._tasks.append(task)
-
-    def collect(self, timeout: float | None) -> list[tuple[Task, Digest | str]]:
-        task = self._tasks.pop()
-        return [(task, digest_log(task))]
-
-    def close(self) -> None:
-        self._tasks.clear()
-
-
 def refresh(
     index: Index,
     progress: Progress | None = None,
     budget: Budget | None = None,
     urgency: Callable[[LogFile], int] = lambda log: 1,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Refreshed:
-    """`urgency` orders the logs under a budget; one with 0 cannot matter to the caller."""
+    """Under a budget `urgency` orders the logs, and 0 means that one cannot matter to the caller.
+
+    `meanwhile` is called once, as soon as the first logs are being read.
+    """
     problems: dict[str, str] = {}
     logs = [log for agent in AGENTS for log in find_logs(agent, problems)]
     query = "SELECT name, stamp, path FROM logs WHERE source = 'local' AND reader = ?"
     stored = {name: (stamp, path) for name, stamp, path in index.db.execute(query, (reader_fingerprint(),))}
     changed = [log for log in logs if stored.get(log.name) != (log.stamp, log.path)]
     sizes = {log.name: _new_bytes(log, stored.get(log.name, ("",))[0]) for log in changed}
-    scan = _Scan(index, problems, sum(sizes.values()), progress)
+    scan = _Scan(index, problems, sum(sizes.values()), progress, meanwhile)
     if budget:
         ranks = {log.name: urgency(log) for log in changed}
         changed.sort(key=lambda log: (-ranks[log.name], -log.modified))
@@ -83,6 +57,7 @@ def refresh(
         unread += scan.read([log for log in changed if not ranks[log.name]], budget.rest_until)
     else:
         unread = scan.read(sorted(changed, key=lambda log: -sizes[log.name]), None)
+    scan.call_meanwhile()
     return Refreshed(logs, problems, unread, len(changed) - len(unread), scan.bytes_read)
 
 
@@ -92,20 +67,33 @@ def _new_bytes(log: LogFile, stamp: str) -> int:
 
 
 class _Scan:
-    def __init__(self, index: Index, problems: dict[str, str], total: int, progress: Progress | None) -> None:
+    def __init__(
+        self,
+        index: Index,
+        problems: dict[str, str],
+        total: int,
+        progress: Progress | None,
+        meanwhile: Callable[[], None],
+    ) -> None:
         self.index, self.problems, self.total = index, problems, total
         self.progress = progress if total >= LARGE_SCAN else None
         self.bytes_read = 0
+        self._pending = [meanwhile]
+
+    def call_meanwhile(self) -> None:
+        if self._pending:
+            self._pending.pop()()
 
     def read(self, logs: list[LogFile], deadline: float | None) -> list[LogFile]:
         """Reads the logs in order until the deadline, and returns those that are left."""
         if not logs or (deadline and time.monotonic() >= deadline):
             return logs
-        waiting, pool = deque(logs), self._pool(len(logs))
+        waiting, pool = deque(logs), pool_for(len(logs), self.total)
         try:
-            finished: list[tuple[Task, Digest | str]] = []
+            finished: Done = []
             while True:
-                self._fill(pool, waiting)  # before saving, so that no worker idles meanwhile
+                self._fill(pool, waiting)  # before saving, so that no worker idles
+                self.call_meanwhile()
                 if finished:
                     waiting.extendleft(self.index.write(partial(self._save, finished)))
                     self._fill(pool, waiting)
@@ -118,19 +106,11 @@ class _Scan:
         finally:
             pool.close()
 
-    def _pool(self, logs: int) -> Pool:
-        if self.total < LARGE_SCAN:
-            return _ThisProcess()
-        from suspect_commits.index.workers import Workers
-
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return Workers(min(cores, logs, MAX_WORKERS))
-
     def _fill(self, pool: Pool, waiting: deque[LogFile]) -> None:
         while waiting and pool.has_room():
             pool.submit(stored_task(self.index.db, Task(waiting.popleft())))
 
-    def _save(self, finished: list[tuple[Task, Digest | str]], db: sqlite3.Connection) -> list[LogFile]:
+    def _save(self, finished: Done, db: sqlite3.Connection) -> list[LogFile]:
         """Returns the logs that need another pass."""
         again = []
         for task, digest in finished:

@@ -1,73 +1,124 @@
-"""Runs digests on every core. A worker ends by itself when its parent does, however that happens."""
+"""Runs digests in other processes. A worker ends by itself when its parent does, however that happens."""
 
-import multiprocessing
 import os
+import pickle
+import select
 import signal
+import subprocess
 import sys
 import threading
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from typing import Any
+from typing import IO, NamedTuple
 
 from suspect_commits.index.digest import Digest, Task, digest_log
 
+DIED = "the process that read it died"
+
+
+class Worker(NamedTuple):
+    tasks: IO[bytes]
+    answers: IO[bytes]
+    stop: Callable[[], object]
+
 
 class Workers:
+    """Not multiprocessing, whose import alone takes longer than reading a megabyte of logs."""
+
     def __init__(self, count: int) -> None:
-        # Forking spares each worker the imports, but is safe only on Linux and without other threads.
-        forks = sys.platform == "linux" and threading.active_count() == 1
-        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
-        self._inboxes: dict[Connection, Connection] = {}  # by the pipe that the worker answers on
-        self._running: dict[Connection, Task] = {}
-        self._processes = []
+        self._idle: list[Worker] = []
+        self._running: dict[Worker, Task] = {}
         for _ in range(count):
-            (tasks, inbox), (answers, outbox) = context.Pipe(duplex=False), context.Pipe(duplex=False)
-            self._inboxes[answers] = inbox
-            inherited = [*self._inboxes, *self._inboxes.values()] if forks else []
-            process = context.Process(target=_serve, args=(tasks, outbox, inherited), daemon=True)
-            process.start()
-            tasks.close()
-            outbox.close()
-            self._processes.append(process)
+            self._idle.append(_fork(self._idle) if can_fork() else _spawn())
 
     def has_room(self) -> bool:
-        return len(self._running) < len(self._inboxes)
+        return bool(self._idle)
 
     def running(self) -> list[Task]:
         return list(self._running.values())
 
     def submit(self, task: Task) -> None:
-        answers = next(pipe for pipe in self._inboxes if pipe not in self._running)
-        self._running[answers] = task
+        worker = self._idle.pop()
+        self._running[worker] = task
         with suppress(OSError):  # a dead worker shows when its answer is awaited
-            self._inboxes[answers].send(task)
+            pickle.dump(task, worker.tasks)
+            worker.tasks.flush()
 
     def collect(self, timeout: float | None) -> list[tuple[Task, Digest | str]]:
-        done: list[tuple[Task, Digest | str]] = []
-        ready = wait(list(self._running), timeout)
-        for answers in [pipe for pipe in self._running if pipe in ready]:
-            task = self._running.pop(answers)
-            try:
-                done.append((task, answers.recv()))
-            except (EOFError, OSError):
-                done.append((task, "the process that read it died"))
-        return done
+        pipes = [worker.answers for worker in self._running]
+        # Windows cannot wait on several pipes, so there the oldest task is awaited.
+        ready = pipes[:1] if sys.platform == "win32" else select.select(pipes, [], [], timeout)[0]
+        finished = [worker for worker in self._running if worker.answers in ready]
+        self._idle += finished
+        return [(self._running.pop(worker), _answer(worker)) for worker in finished]
 
     def close(self) -> None:
-        for process in self._processes:
-            process.kill()
-        for process in self._processes:
-            process.join()
-            process.close()
-        for pipe in (*self._inboxes, *self._inboxes.values()):
-            pipe.close()
+        for worker in (*self._idle, *self._running):
+            worker.stop()
+            for pipe in (worker.tasks, worker.answers):
+                with suppress(OSError):
+                    pipe.close()
 
 
-def _serve(tasks: Connection, outbox: Connection, inherited: list[Connection]) -> None:
+def can_fork() -> bool:
+    """Forking is safe only on Linux, and with no other thread at work. A timer only sleeps."""
+    others = [thread for thread in threading.enumerate() if thread is not threading.current_thread()]
+    return sys.platform == "linux" and all(isinstance(thread, threading.Timer) for thread in others)
+
+
+def serve(tasks: IO[bytes], answers: IO[bytes]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for pipe in inherited:
-        pipe.close()
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # whoever reads the parent's output must not wait for a worker
     with suppress(EOFError, OSError):
         while True:
-            outbox.send(digest_log(tasks.recv()))
+            pickle.dump(digest_log(pickle.load(tasks)), answers)
+            answers.flush()
+
+
+def _answer(worker: Worker) -> Digest | str:
+    try:
+        answer: Digest | str = pickle.load(worker.answers)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        return DIED
+    return answer
+
+
+def _fork(siblings: list[Worker]) -> Worker:
+    (task_out, task_in), (answer_out, answer_in) = os.pipe(), os.pipe()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about the hook's sleeping timer
+        pid = os.fork()
+    if not pid:
+        try:
+            for end in (task_in, answer_out, *(pipe.fileno() for worker in siblings for pipe in worker[:2])):
+                os.close(end)
+            for stream in (1, 2):  # whoever reads the parent's output must not wait for a worker
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            serve(open(task_out, "rb"), open(answer_in, "wb"))  # noqa: SIM115 (the process ends with them)
+        finally:
+            os._exit(0)
+    os.close(task_out)
+    os.close(answer_in)
+
+    def stop() -> None:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+    return Worker(open(task_in, "wb"), open(answer_out, "rb"), stop)
+
+
+def _spawn() -> Worker:
+    # -P keeps the working directory, which is some repository, off the import path.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+    assert process.stdin and process.stdout
+
+    def stop() -> None:
+        process.kill()
+        process.wait()
+
+    return Worker(process.stdin, process.stdout, stop)
+
+
+if __name__ == "__main__":
+    serve(sys.stdin.buffer, sys.stdout.buffer)

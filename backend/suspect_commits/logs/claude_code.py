@@ -37,6 +37,7 @@ TASK_TOOLS = frozenset({"Read", "TaskOutput", "BashOutput", "KillShell", "KillBa
 PASSIVE_TOOLS = tuple(
     "Read Grep Glob LS Web Task Todo Agent Skill Ask Enter Exit ToolSearch SendMessage Structured mcp__".split()
 )
+LARGE_LINE = 8000
 NOT_TYPED = ("<local-command-", "<system-reminder", "<bash-stdout", "<bash-stderr")
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
 LAUNCHED = re.compile(r"Command [^\n]{0,120}?background[^\n]{0,40}?ID: (\w+)")
@@ -76,6 +77,8 @@ class ClaudeReader(jsonl.LineReader):
         yield from self.background.unfinished()
 
     def read(self, line: bytes, number: int) -> None:
+        if len(line) > LARGE_LINE and not self.open_calls and _is_whole_result(line):
+            return  # such as a file that was read: most of a log's bytes, and nothing waits for it
         record = decode_record(line)
         kind = record.type
         if kind == "assistant" or kind == "user":
@@ -156,6 +159,10 @@ class ClaudeReader(jsonl.LineReader):
             self.emit(command)
             for file in (details.bash_edit_diff and details.bash_edit_diff.files) or ():
                 self.emit(edits.patched(call.place, file.file_path, (x for h in file.hunks or () for x in h.lines)))
+
+
+def _is_whole_result(line: bytes) -> bool:
+    return line.find(b'"type":"tool_result"', 0, 1000) > 0 and line.endswith(b'"}\n')
 
 
 def _place(record: Record, number: int, key: str | None) -> Place:

@@ -2,24 +2,21 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from importlib import import_module
 from typing import NamedTuple
 
 from suspect_commits.config import load_config
+from suspect_commits.git.diffs import Changes
 from suspect_commits.git.history import Commit
-from suspect_commits.git.repo import Repo
+from suspect_commits.git.repo import WORKTREES_QUERY, Repo
 from suspect_commits.index.coverage import Coverage, coverage
 from suspect_commits.index.database import Index, with_index
-from suspect_commits.index.queries import Sessions
 from suspect_commits.index.refresh import Budget, Progress, refresh
 from suspect_commits.logs.agents import LogFile
 from suspect_commits.times import DAY, HOUR
-from suspect_commits.triage.agent_hints import with_agent_hints
-from suspect_commits.triage.carried import with_carried_logs
 from suspect_commits.triage.context import Context
-from suspect_commits.triage.folds import with_folds
-from suspect_commits.triage.judging import Judge
-from suspect_commits.triage.receipts import with_receipts
 from suspect_commits.triage.scanning import Scanner
 from suspect_commits.triage.verdicts import Verdict
 
@@ -48,17 +45,22 @@ def triage(
     oldest = min((commit.author_time for commit in commits), default=0) - max(window, LOOK_BACK)
 
     def work(index: Index) -> Triaged:
-        refreshed = refresh(index, progress, budget, _urgency(repo, oldest))
-        covered = coverage(index, refreshed, lambda log: log.modified >= oldest)
         scanner = Scanner(repo, config)
-        with index.snapshot():
-            verdicts = Judge(repo, Sessions(index.db), config, window).verdicts(commits, scanner.changes(commits))
-        covered.not_checked.extend(scanner.notes())
-        context = Context(repo, index, config, window, commits, budget, covered.checked, covered.not_checked)
-        for amend in (with_carried_logs, with_folds, with_receipts, with_agent_hints):
-            verdicts = amend(context, verdicts)
-        ordered = [verdicts[commit.sha] for commit in commits if commit.sha in verdicts]
-        return Triaged(ordered, covered, scanner.config_commits, index.path)
+        with ExitStack() as stack:
+            diffs: list[Iterable[Changes]] = []
+
+            def read_commits() -> None:
+                diffs.append(scanner.changes(commits))
+                stack.enter_context(repo.ahead(WORKTREES_QUERY))
+                import_module("suspect_commits.triage.stages")  # while git, and any log reader, is at work
+
+            refreshed = refresh(index, progress, budget, _urgency(repo, oldest), read_commits)
+            covered = coverage(index, refreshed, lambda log: log.modified >= oldest)
+            context = Context(repo, index, config, window, commits, budget, covered.checked, covered.not_checked)
+            from suspect_commits.triage.stages import all_verdicts
+
+            verdicts = all_verdicts(context, scanner, diffs[0])
+        return Triaged(verdicts, covered, scanner.config_commits, index.path)
 
     return with_index(work)
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from suspect_commits.errors import UsageError
 from suspect_commits.git.history import Commit, list_commits
-from suspect_commits.git.repo import Repo
+from suspect_commits.git.repo import Repo, commit_query
 from suspect_commits.text import one_line
 from suspect_commits.times import DAY, HOUR, parse_time
 
 FALLBACK_COMMITS = 200
+REMOTE_QUERY = ("config", "--get", "remote.origin.url")
 _UNITS = {"m": 60, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
@@ -23,7 +24,11 @@ class Range(NamedTuple):
 
 
 def resolve_range(repo: Repo, branch: str | None, base: str | None, since: str | None) -> Range:
-    oldest = _parse_since(since) if since else None
+    with repo.ahead(*(commit_query(revision) for revision in (branch or "HEAD", base) if revision)):
+        return _resolve(repo, branch, base, _parse_since(since) if since else None)
+
+
+def _resolve(repo: Repo, branch: str | None, base: str | None, oldest: float | None) -> Range:
     tip = _tip(repo, branch)
     name = branch if branch and branch != "HEAD" else repo.current_branch() or "HEAD"
     if not base and oldest is None:
@@ -42,7 +47,7 @@ def last_commits(repo: Repo, name: str, tips: list[str], why: str) -> Range:
 
 def repository_name(repo: Repo) -> str:
     """`owner/name` from the remote's URL, without any host or credentials; else the folder's name."""
-    url = repo.optional("config", "--get", "remote.origin.url") or ""
+    url = repo.optional(*REMOTE_QUERY) or ""
     hosted = re.fullmatch(r"(?:\w+://[^/]+/|[^/]+:)(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/?", url)
     return one_line(hosted[1] if hosted else os.path.basename(repo.root))
 

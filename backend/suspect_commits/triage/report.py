@@ -11,7 +11,7 @@ from suspect_commits.text import one_line, printable
 from suspect_commits.times import format_time
 from suspect_commits.triage.pipeline import DEFAULT_WINDOW_HOURS, triage
 from suspect_commits.triage.prompt import prompt_lines
-from suspect_commits.triage.ranges import Range, repository_name, resolve_range
+from suspect_commits.triage.ranges import REMOTE_QUERY, Range, repository_name, resolve_range
 from suspect_commits.triage.rules.case import SEVERITIES
 
 LISTS = ("suspect", "proven", "unknown")
@@ -39,12 +39,14 @@ def report_on(
     progress: Progress | None = None,
     budget: Budget | None = None,
 ) -> dict[str, Any]:
-    verdicts, coverage, config_commits, db_path = triage(repo, scope.commits, window_hours, progress, budget)
+    with repo.ahead(REMOTE_QUERY):
+        verdicts, coverage, config_commits, db_path = triage(repo, scope.commits, window_hours, progress, budget)
+        repository = repository_name(repo)
     lists = {name: [verdict.as_json() for verdict in verdicts if verdict.standing == name] for name in LISTS}
     lists["suspect"].sort(key=lambda entry: SEVERITIES.index(entry["severity"]))
     report = {
         "schema_version": 1,
-        "repo": repository_name(repo),
+        "repo": repository,
         "branch": one_line(scope.branch),
         "base": scope.base and one_line(scope.base),
         "commits_scanned": len(verdicts),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from suspect_commits.config import CONFIG_FILE, Config
 from suspect_commits.git.diffs import COMMIT_BYTES, FILE_BYTES, Changes, read_changes
@@ -27,8 +28,11 @@ class Scanner:
         self._counts["merges"] += len(commits) - len(shas)
         cut = shallow_commits(self.repo)
         self._counts["shallow"] += len(cut.intersection(shas))
-        yield from (Changes(sha, [], "missing") for sha in shas if sha in cut)
-        for changes in read_changes(self.repo, [sha for sha in shas if sha not in cut]):
+        unread = [Changes(sha, [], "missing") for sha in shas if sha in cut]
+        return chain(unread, self._kept(read_changes(self.repo, [sha for sha in shas if sha not in cut])))
+
+    def _kept(self, all_changes: Iterable[Changes]) -> Iterator[Changes]:
+        for changes in all_changes:
             if any(CONFIG_FILE in (file.path, file.old_path) for file in changes.files):
                 self.config_commits.append(changes.sha)
             files = [file for file in changes.files if not (self._ignores(file.path) and self._ignores(file.old_path))]

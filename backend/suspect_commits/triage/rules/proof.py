@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from suspect_commits.evidence.facts import PROOF_KINDS, Edit, GitStep, Run
+from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding, Outcome
 from suspect_commits.triage.rules.covering import covers
-
 
 COMMIT_HOOK = "git commit (its hook)"
 
@@ -39,7 +39,8 @@ class _Walk:
             self.unknown = run  # the commit exists, so the hook may well have passed on a later try
         elif run.status == "failed":
             if run.kind in PROOF_KINDS:
-                self.standing.append(Failure(run, is_own=not (self.committed and self.moved_on)))
+                new = Failure(run, is_own=not (self.committed and self.moved_on))
+                self.standing = [*(old for old in self.standing if not _repeats(new, old)), new]
         else:
             self._clear(run)
 
@@ -82,6 +83,11 @@ def find_proof(case: Case) -> Outcome:
         return Outcome([Finding("no_outcome_detected", walk.unknown)], None)
     passes = [f for f in case.before if isinstance(f, Run) and f.kind in PROOF_KINDS and f.status == "passed"]
     return Outcome([Finding("stale_proof" if passes else "no_test_run", case.start, passes[-1:])], None)
+
+
+def _repeats(new: Failure, old: Failure) -> bool:
+    """Of one check's failures the latest tells what still fails."""
+    return new.is_own == old.is_own and same_check(new.run)[1:] == same_check(old.run)[1:]
 
 
 def _removes(edit: Edit, failure: Run) -> bool:
