@@ -21,7 +21,7 @@ PASSIVE_TOOLS = tuple(
 )
 NOTE_LENGTH = 800  # the tool's note on a command is the last thing in its result
 EXITED = re.compile(r"<[^<>\n]*?(?:exited|completed) with exit code (-?\d{1,10})>\s*\Z")
-GOES_ON = re.compile(r"<command [^<>\n]*?[Ii]d: ([^\s>]+)[^<>]*>\s*\Z")
+GOES_ON = re.compile(r"<command [^<>\n]*?[Ii][Dd]: ([^\s>]+)[^<>]*>\s*\Z")
 
 
 class Call(NamedTuple):

@@ -35,7 +35,7 @@ def load(path: str) -> bytes:
 def parse(data: bytes, decode: Callable[[bytes], Shape]) -> Shape:
     _check_size(len(data))
     try:
-        return decode(_SURROGATES.sub(lambda match: match[1] or b"?", data.removeprefix(codecs.BOM_UTF8)))
+        return decode(_cleaned(data))
     except jsonl.BAD_RECORD as error:
         raise BadDocument("it is cut short, or is not a session's JSON") from error
 
@@ -49,13 +49,15 @@ def first_line(data: bytes, decode: Callable[[bytes], Shape]) -> Shape | None:
 
 def numbered(data: bytes, records: Iterable[Raw]) -> Iterator[tuple[Raw, int]]:
     """Each of a document's records, with the line on which it starts."""
-    position, line = 0, 1
+    data, start, end, line = _cleaned(data), 0, 0, 1
     for record in records:
-        start = data.find(bytes(record)[:80], position, position + (1 << 24))
-        if start >= 0:
-            position, line = start + len(record), line + data.count(b"\n", position, start)
+        previous, start = start, data.index(bytes(record), end)
+        end, line = start + len(record), line + data.count(b"\n", previous, start)
         yield record, line
-        line += data.count(b"\n", start, position) if start >= 0 else 0
+
+
+def _cleaned(data: bytes) -> bytes:
+    return _SURROGATES.sub(lambda match: match[1] or b"?", data.removeprefix(codecs.BOM_UTF8))
 
 
 def _check_size(size: int) -> None:

@@ -82,7 +82,7 @@ class SessionReader:
             self._call(part.tool, part.state, place._replace(key=f"{place.at} {part.call_id}"))
         elif part.type == "text":
             place = _started(place, part)._replace(key=f"{place.at} {crc32(part.text.encode())}")
-            if part.synthetic or message.summary == b"true" or not part.text:
+            if part.synthetic or bytes(message.summary) == b"true" or not part.text:
                 return
             if message.role == "assistant":
                 self.emit(Speech(place, part.text))

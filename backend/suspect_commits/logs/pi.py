@@ -1,18 +1,14 @@
 """pi: `sessions/SLUG/TIME_SESSION.jsonl`. Abandoned branches of its tree are read too, since their edits were made."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
-from suspect_commits.logs import documents, edits, jsonl
+from suspect_commits.logs import documents, jsonl
 from suspect_commits.logs.events import (
     Command,
     Cursor,
     Emit,
-    Event,
-    FileEdit,
     Kin,
     Place,
     Reading,
@@ -20,27 +16,18 @@ from suspect_commits.logs.events import (
     UnknownRecord,
     UserMessage,
 )
+from suspect_commits.logs.pi_calls import SHELLS, Call, events_of, nth
 from suspect_commits.logs.pi_records import (
     BOOKKEEPING,
     OTHER_ROLES,
-    Block,
     Entry,
     Message,
     decode_arguments,
-    decode_details,
     decode_entry,
 )
 from suspect_commits.times import parse_time
 
 PASSIVE_TOOLS = ("read", "grep", "find", "ls", "todo", "question", "subagent", "web_", "mcp")
-CALL_SECONDS = 0.001  # keeps the calls of one message in order
-STATUS = re.compile(r"Command (?:exited with code (-?\d{1,10})|aborted|timed out after \S+ seconds)")
-DIFF_LINE = re.compile(r"^([-+ ]) *\d+ (.*)", re.MULTILINE)
-
-
-class Call(NamedTuple):
-    place: Place
-    block: Block
 
 
 def read(path: str, cursor: Cursor | None, emit: Emit) -> Reading:
@@ -64,7 +51,7 @@ class PiReader(jsonl.LineReader):
 
     def unfinished(self) -> Iterator[Command]:
         for place, block in self.open_calls.values():
-            if block.name == "bash":
+            if block.name in SHELLS:
                 with suppress(*jsonl.BAD_RECORD):
                     yield Command(place, decode_arguments(block.arguments).command, "", None, place.at, "running")
 
@@ -90,7 +77,7 @@ class PiReader(jsonl.LineReader):
         elif message.role == "toolResult":
             if call := self.open_calls.pop(message.tool_call_id, None):
                 self.turn_lines.append(place.line)
-                for event in _outcome(call, message, place.at):
+                for event in events_of(call, message, place.at):
                     self.emit(event)
         elif message.role == "user":
             self.emit(UserMessage(place._replace(key=f"{place.key} user"), message.text()))
@@ -110,35 +97,4 @@ class PiReader(jsonl.LineReader):
             return  # the calls of a broken-off reply never run
         for index, block in enumerate(block for block in message.content if block.type == "toolCall"):
             self.calls += not block.name.startswith(PASSIVE_TOOLS)
-            if block.name in ("bash", "write", "edit"):
-                own = place._replace(at=place.at + index * CALL_SECONDS, key=f"{place.key} {block.id}")
-                self.open_calls[block.id] = Call(own, block)
-
-
-def _outcome(call: Call, result: Message, ended: float) -> Iterator[Event]:
-    place, block = call
-    if block.name != "bash":
-        if not result.is_error:
-            yield from _edits(place, block, result)
-        return
-    text = result.text()
-    output, _, last_line = text.rpartition("\n")
-    if not result.is_error:
-        yield Command(place, decode_arguments(block.arguments).command, text, 0, ended)
-    elif status := STATUS.fullmatch(last_line):  # any other error means that it was blocked or never started
-        command = Command(place, decode_arguments(block.arguments).command, output, None, ended, "interrupted")
-        yield command._replace(exit_code=int(status[1]), state="ended") if status[1] else command
-
-
-def _edits(place: Place, block: Block, result: Message) -> Iterator[FileEdit]:
-    arguments = decode_arguments(block.arguments)
-    path = arguments.path.removeprefix("@")
-    path = os.path.expanduser(path) if path.startswith("~/") else path
-    details = decode_details(result.details)
-    if block.name == "write":
-        yield edits.written(place, path, arguments.content)
-    elif details and details.diff:
-        yield edits.patched(place, path, (sign + text for sign, text in DIFF_LINE.findall(details.diff)))
-    else:
-        for index, change in enumerate(arguments.replacements()):
-            yield edits.replaced(place._replace(key=f"{place.key} {index}"), path, change.old_text, change.new_text)
+            self.open_calls[block.id] = Call(nth(place._replace(key=f"{place.key} {block.id}"), index), block)

@@ -6,7 +6,8 @@ from msgspec.json import Decoder
 from suspect_commits.logs.documents import NOTHING
 
 BOOKKEEPING = frozenset(
-    "model_change thinking_level_change compaction branch_summary custom custom_message label session_info".split()
+    "model_change thinking_level_change compaction branch_summary custom custom_message label session_info usage "
+    "context_edit".split()
 )
 OTHER_ROLES = frozenset("system custom hookMessage branchSummary compactionSummary".split())
 
@@ -19,6 +20,17 @@ class Block(Struct, gc=False):
     arguments: Raw = NOTHING
 
 
+class NestedCall(Struct, gc=False):
+    name: str
+    status: str
+    arguments: Raw = NOTHING  # left out when large
+    error: str = ""  # its first 500 characters
+
+
+class NestedCalls(Struct, gc=False):
+    calls: list[NestedCall] = []
+
+
 class Message(Struct, rename="camel", gc=False):
     role: str
     content: str | list[Block] = ""
@@ -27,6 +39,7 @@ class Message(Struct, rename="camel", gc=False):
     tool_call_id: str = ""
     is_error: bool = False
     details: Raw = NOTHING
+    nested_calls: NestedCalls | None = None
     command: str = ""
     output: str = ""
     exit_code: int | None = None
