@@ -80,6 +80,17 @@ def test_a_real_agents_log_gives_the_same_verdict_when_carried(world, tmp_path, 
     assert carried.entry["sessions"][0]["source"] == "repository"
 
 
+def test_the_home_folder_in_a_carried_log_does_not_name_its_owner(world):
+    session = worked(world)
+    session.tests_fail(f"cd {world.repo} && pytest {world.repo}/tests")
+    sha = session.commit(trailer(A))
+    save_checkpoint(world, A, {session.id: carried_text(session).replace(str(world.repo), "/Users/owner.name/shop")})
+    forget_local_logs(world)
+    assert world.verdict(sha).reasons == {"tests_failing"}
+    shown = world.suspect("--json").out + suspect("session", session.id).out
+    assert "/Users/user/shop/cart.py" in shown and "owner.name" not in shown
+
+
 def test_a_forged_pass_never_overrides_a_local_log(world):
     session = worked(world)
     honest = carried_text(session)

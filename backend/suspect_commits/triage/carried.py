@@ -1,6 +1,7 @@
 """Judges the commits that no local session touches against the logs that their trailers point to."""
 
 import re
+import time
 from collections.abc import Iterable
 
 from suspect_commits.errors import SuspectError
@@ -53,6 +54,9 @@ def _amended(context: Context, verdicts: dict[str, Verdict], pointers: dict[str,
     wanted = {checkpoint for checkpoints in pointers.values() for checkpoint in checkpoints}
     copies, has_branch, is_whole = find_copies(context.repo, wanted)
     choice = read_fullest(context, copies)
+    if context.budget and time.monotonic() >= context.budget.needed_until:  # the rest is for printing local verdicts
+        context.not_checked.append("the logs that the repository carries were left for the next run, for lack of time")
+        return {}
     absent = wanted - {copy.checkpoint for copy in copies}
     judged = _judged(context, choice.logs) if choice.logs else {}
     amended = {}
