@@ -13,7 +13,7 @@ VERIFY = Tool(
 )
 DOCTOR = Tool(
     "doctor",
-    "triage.doctor:doctor",
+    "doctor.examine:doctor",
     "Why are commits unknown, or why is the hook silent? For each agent: where its logs were looked for, the "
     "sessions found and what could not be read. Also the index, git's version and, with `repo`, whether the "
     "pre-push hook will run. Each of `problems` comes with its cure.",
