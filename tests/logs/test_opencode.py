@@ -234,6 +234,20 @@ def test_deleted_sessions_stay_in_the_index_even_when_the_reader_changes(full, r
     assert verdicts(repo) == before
 
 
+def test_a_deleted_subagents_work_stays_while_its_session_goes_on(empty):
+    root = empty.session()
+    helper = empty.session(root)
+    empty.call(helper, "write", {"filePath": "by_helper.py", "content": "a = 1"})
+    slow = empty.call(root, "write", {"filePath": "slow.py", "content": "b = 1"}, "running")
+    empty.call(root, "write", {"filePath": "quick.py", "content": "c = 1"})
+    suspect("scan")
+    empty.db.execute("DELETE FROM session WHERE id = ?", (helper,))
+    suspect("scan")
+    empty.finish(slow)
+    timeline = suspect("session", root).out
+    assert [timeline.count(name) for name in ("by_helper.py", "slow.py", "quick.py")] == [1, 1, 1]
+
+
 def test_reading_touches_no_other_table_and_leaves_no_file(repo, home, monkeypatch):
     path, tables, connect = home / FOLDER / "opencode.db", set(), sqlite3.connect
     with closing(connect(path)) as db:

@@ -1,6 +1,7 @@
 """opencode: one SQLite file for all sessions. A pass reads again, whole, the sessions that have changed."""
 
 import sqlite3
+from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -23,6 +24,11 @@ class Seen(NamedTuple):
     calls: int = 0
     actions: int = 0
     unknown_calls: int = 0
+    members: Sequence[str] = ()  # all that it ever had
+    settled_until: float = 0
+
+    def has_lost_members(self, tree: Tree) -> bool:
+        return not {stored.session.id for stored in tree}.issuperset(self.members)
 
 
 def read(path: str, cursor: Cursor | None, emit: Emit) -> Reading:
@@ -60,22 +66,29 @@ def _read_changes(db: sqlite3.Connection, before: dict[str, Seen], emit: Emit) -
     for root in due:
         if size >= jsonl.PASS_BYTES:
             break
-        reader = SessionReader(emit)
-        for stored in trees[root]:
-            reader.read(stored.session, root, opencode_database.messages(db, stored.session.id))
-        seen[root] = Seen(_stamp(trees[root]), reader.skipped, reader.calls, reader.actions, reader.unknown_calls)
-        size += reader.bytes_read
+        seen[root], tree_size = _read_tree(db, root, trees[root], seen.get(root, Seen()), emit)
+        size += tree_size
         done.append(root)
     return Reading(
         dict(seen),
         from_start=False,  # even without a cursor, so that sessions which opencode has deleted stay in the index
-        replaced_sessions=done,
+        replaced_sessions=[root for root in done if not seen[root].has_lost_members(trees[root])],
         bytes_read=size,
         skipped=sum(seen[root].skipped - before.get(root, Seen()).skipped for root in done),
         calls=sum(seen[root].calls - before.get(root, Seen()).calls for root in done),
         has_more=len(done) < len(due),
         problem=_drift([seen[root] for root in trees if root in seen]),
     )
+
+
+def _read_tree(db: sqlite3.Connection, root: str, tree: Tree, before: Seen, emit: Emit) -> tuple[Seen, int]:
+    """Replacing a tree would lose the work of a subagent that was deleted, so such a tree is only added to."""
+    reader = SessionReader(emit, before.settled_until if before.has_lost_members(tree) else 0)
+    for stored in tree:
+        reader.read(stored.session, root, opencode_database.messages(db, stored.session.id))
+    members = sorted({*before.members, *(stored.session.id for stored in tree)})
+    counts = reader.skipped, reader.calls, reader.actions, reader.unknown_calls
+    return Seen(_stamp(tree), *counts, members, reader.settled_until()), reader.bytes_read
 
 
 def _trees(db: sqlite3.Connection) -> dict[str, Tree]:

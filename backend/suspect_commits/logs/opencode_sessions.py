@@ -44,8 +44,10 @@ def root_of(session: str, parent_of: Callable[[str], str | None]) -> str:
 class SessionReader:
     """A changed session is read again whole, so a command that still runs is emitted like any other."""
 
-    def __init__(self, emit: Emit) -> None:
-        self.emit = emit
+    def __init__(self, emit: Emit, since: float = 0) -> None:
+        self.emit, self.since = emit, since
+        self.latest = 0.0
+        self.running_since: list[float] = []
         self.bytes_read = self.skipped = self.calls = self.actions = 0
         self.unknown_calls = 0  # to tools that are neither known nor named like an MCP server's
         self._is_marked = False
@@ -67,6 +69,15 @@ class SessionReader:
                     except jsonl.BAD_RECORD:
                         self.skipped += 1
 
+    def settled_until(self) -> float:
+        """The time before which nothing more will happen in what was read."""
+        return min([self.latest, *self.running_since])
+
+    def _take(self, event: Command | FileEdit | Speech | UserMessage) -> None:
+        self.latest = max(self.latest, event.place.at)
+        if event.place.at >= self.since:
+            self.emit(event)
+
     def _decoded(self, data: bytes, decode: Callable[[bytes], Shape]) -> Shape | None:
         self.bytes_read += len(data)
         try:
@@ -85,9 +96,9 @@ class SessionReader:
             if part.synthetic or bytes(message.summary) == b"true" or not part.text:
                 return
             if message.role == "assistant":
-                self.emit(Speech(place, part.text))
+                self._take(Speech(place, part.text))
             elif not place.agent:
-                self.emit(UserMessage(place, part.text))
+                self._take(UserMessage(place, part.text))
         elif part.type not in BOOKKEEPING:
             raise UnknownRecord(part.type)
 
@@ -99,7 +110,9 @@ class SessionReader:
             self.calls += 1
             for event in _command(state, place) if tool in SHELLS else _edits(tool, state, place):
                 self.actions += 1
-                self.emit(event)
+                self._take(event)
+            if state.status == "running":
+                self.running_since.append(place.at)
         elif not tool.startswith(PASSIVE_TOOLS):
             self.calls += 1
             self.unknown_calls += "_" not in tool
