@@ -79,9 +79,7 @@ def row(name: str, value: float, target: float | None, detail: str = "") -> bool
 def measure(repo: Path, home: Path, tip: str, scratch: Path, rounds: int) -> list[bool]:
     twenty, two_hundred = (machines.range_of(repo, tip, count) for count in (20, 200))
     size = sum(log.stat().st_size for log in machines.logs_in(home))
-    print(
-        f"{len(machines.logs_in(home))} logs, {size / 1e6:.0f} MB, {os.cpu_count()} cores"
-    )
+    print(f"{len(machines.logs_in(home))} logs, {size / 1e6:.0f} MB, {os.cpu_count()} cores")
     plain = Machine(repo, home, scratch / "plain-data")
     quick = rounds * 5
 
