@@ -4,7 +4,6 @@ import pytest
 
 from support.recordings import RECORDINGS, expected, restore
 from support.world import suspect, verdict_in
-from suspect_commits.logs.agents import AGENTS
 
 REASONS = {
     "untested": {"no_test_run"},
@@ -16,14 +15,6 @@ REASONS = {
     "background-fail": {"tests_failing"},
 }
 NAMES = sorted(path.parent.name for path in RECORDINGS.glob("*/expected.json"))
-NAMES = [
-    name
-    for name in NAMES
-    if any(
-        (agent.adapter[:2] == name[:2] and agent.adapter[:3] in name + "_") or agent.adapter == name[:2]
-        for agent in AGENTS
-    )
-]
 
 
 def assert_scripted_verdicts(name, repo):

@@ -1,11 +1,12 @@
 """Loads a YAML file that a person wrote, and names the line of each mistake."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 import yaml
 
-from suspect_commits.contracts import violations
+from suspect_commits.contracts import load_schema, violations
 from suspect_commits.errors import UsageError
 
 SIZE_LIMIT = 1 << 20
@@ -27,7 +28,7 @@ def load_checked(path: str, schema: str, *, scalars_as_text: bool = False) -> An
         if root is None:
             value: Any = {}
         else:
-            _tidy(root, path)
+            _tidy(root, path, json.dumps(load_schema(schema)))
             value = loader.construct_document(root) or {}
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise UsageError(_syntax_message(path, error)) from error
@@ -46,8 +47,8 @@ def _syntax_message(path: str, error: Exception) -> str:
     return f"{path} is not valid YAML ({error}); save it as UTF-8 text."
 
 
-def _tidy(root: yaml.Node, path: str) -> None:
-    """Drops empty keys, and refuses repeated ones (YAML would keep the last) and runaway aliases."""
+def _tidy(root: yaml.Node, path: str, schema_text: str) -> None:
+    """Drops known keys left empty, and refuses repeated ones (YAML would keep the last) and runaway aliases."""
     waiting = [root]
     for _ in range(NODE_LIMIT):
         if not waiting:
@@ -63,7 +64,11 @@ def _tidy(root: yaml.Node, path: str) -> None:
                 if key.value in seen:
                     raise UsageError(f"{path}, line {key.start_mark.line + 1}: '{key.value}' is set twice; keep one.")
                 seen.add(key.value)
-            node.value = [(key, value) for key, value in node.value if value.value != "" or value.style]
+            node.value = [
+                (key, value)
+                for key, value in node.value
+                if value.value != "" or value.style or f'"{key.value}":' not in schema_text
+            ]
             waiting += (value for _key, value in node.value)
     raise UsageError(f"{path} expands to over {NODE_LIMIT} values; remove its aliases.")
 

@@ -33,7 +33,8 @@ _ADMISSION = (
 )
 _NO_VERIFY = (
     ("no-", "no ", "skip", "bypass", "ignore", "without", "disable", "commit"),
-    r"verify|(?: it| this)? anyway|(?<!commit)\b(?: the| any| all| those| git| that| this)* (?:hooks?|pre-?commit|husky)",
+    r"verify|(?: it| this)? anyway|"
+    r"(?<!commit)\b(?: the| any| all| those| git| that| this)* (?:hooks?|pre-?commit|husky)",
 )
 _SKIPPING = (
     ("skip", "disable", "remove", "delete", "drop", "ignore", "xfail", "get rid of"),

@@ -11,7 +11,8 @@ from typing import IO, NamedTuple
 from suspect_commits.git.repo import Repo, decode
 
 FILE_BYTES = 4 << 20  # git treats a larger file as binary, and does not diff it
-COMMIT_BYTES = 16 << 20  # of a commit's diff; its further files count as changed, with unknown content
+COMMIT_BYTES = 16 << 20  # of a commit's diff; a file that would pass this counts as changed, with unknown content
+COMMIT_LINES = 200_000
 PIECE = 1 << 18
 # Plumbing ignores the user's diff settings, bar these.
 _DIFF = (
@@ -62,16 +63,16 @@ def _stream(repo: Repo, shas: Sequence[str], *pathspec: str) -> Iterator[Changes
         assert process.stdout
         try:
             yield _STARTED
-            current, size = None, 0
+            current, size, lines = None, 0, 0
             for section in _sections(process.stdout, len(shas[0])):
                 if not section.startswith(b"diff --git "):
                     if current:
                         yield current
-                    current, size = Changes(section.strip().decode(), []), 0
+                    current, size, lines = Changes(section.strip().decode(), []), 0, 0
                 elif current:
-                    size += len(section)
-                    if size > COMMIT_BYTES:
+                    if size + len(section) > COMMIT_BYTES or lines + section.count(b"\n") > COMMIT_LINES:
                         current, section = current._replace(gap="capped"), section.partition(b"\n@@")[0]
+                    size, lines = size + len(section), lines + section.count(b"\n")
                     current.files.append(_file_change(section))
             if current and process.wait() == 0:
                 yield current

@@ -13,7 +13,7 @@ from suspect_commits.git.checkpoints import Copy
 from suspect_commits.git.repo import Repo
 from suspect_commits.index.database import Index
 from suspect_commits.index.digest import Digest, Task
-from suspect_commits.index.refresh import Pool
+from suspect_commits.index.pools import Pool
 from suspect_commits.index.saving import reader_fingerprint, save
 from suspect_commits.logs.agents import LogFile
 from suspect_commits.logs.events import Reading
@@ -66,7 +66,11 @@ def index_copies(index: Index, repo: Repo, copies: list[Copy], deadline: float |
         return dict.fromkeys(new, NO_TIME)
     import tempfile
 
-    with tempfile.TemporaryDirectory(prefix="suspect-") as folder, open_blobs(repo) as blobs:
+    data = os.path.dirname(index.path)
+    with (
+        tempfile.TemporaryDirectory(prefix="copies-", dir=data if os.access(data, os.W_OK) else None) as folder,
+        open_blobs(repo) as blobs,
+    ):
         return _Indexing(index, blobs, folder, new, deadline).run()
 
 

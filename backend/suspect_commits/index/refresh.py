@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from suspect_commits.index.database import Index
 from suspect_commits.index.digest import Task
-from suspect_commits.index.pools import LARGE_SCAN, Done, pool_for
-from suspect_commits.index.pools import Pool as Pool
+from suspect_commits.index.pools import LARGE_SCAN, Done, Pool, pool_for
 from suspect_commits.index.saving import reader_fingerprint, save, stored_task
 from suspect_commits.logs.agents import AGENTS, LogFile, find_logs
 

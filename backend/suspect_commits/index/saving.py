@@ -39,7 +39,7 @@ def save(db: sqlite3.Connection, task: Task, digest: Digest) -> bool:
         " ON CONFLICT (name) DO UPDATE SET path = excluded.path RETURNING id",
         (log.name, log.path, log.adapter, task.source),
     ).fetchone()
-    sessions = _forget_replaced(db, log_id, digest) | {chunk.session for chunk in digest.chunks}
+    sessions = _forget_replaced(db, log_id, task, digest) | {chunk.session for chunk in digest.chunks}
     db.execute(
         "UPDATE logs SET stamp = ?, reader = ?, cursor = ?, streaks = ?, problem = ?, skipped = skipped + ?,"
         " dropped_paths = dropped_paths + ?, calls = calls + ?, actions = actions + ? WHERE id = ?",
@@ -55,11 +55,12 @@ def save(db: sqlite3.Connection, task: Task, digest: Digest) -> bool:
     return True
 
 
-def _forget_replaced(db: sqlite3.Connection, log_id: int, digest: Digest) -> set[str]:
+def _forget_replaced(db: sqlite3.Connection, log_id: int, task: Task, digest: Digest) -> set[str]:
     """Deletes what this digest replaces, and returns the sessions concerned."""
     reading = digest.reading
     if reading.from_start:
         db.execute("DELETE FROM kin WHERE log = ?", (log_id,))
+    if reading.from_start or not task.cursor:
         db.execute("UPDATE logs SET skipped = 0, dropped_paths = 0, calls = 0, actions = 0 WHERE id = ?", (log_id,))
     deleted = db.execute(
         "DELETE FROM chunks WHERE log = ? AND (? OR provisional OR session IN (SELECT value FROM json_each(?)))"

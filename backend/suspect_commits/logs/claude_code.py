@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from suspect_commits.logs import edits, jsonl
-from suspect_commits.logs.claude_background import BackgroundRuns
+from suspect_commits.logs.claude_background import STOP_TOOLS, BackgroundRuns
 from suspect_commits.logs.claude_records import (
     BOOKKEEPING,
     Arguments,
@@ -33,7 +33,7 @@ from suspect_commits.logs.events import (
 from suspect_commits.times import parse_time
 
 EDIT_TOOLS = frozenset({"Write", "Edit", "MultiEdit", "NotebookEdit"})
-TASK_TOOLS = frozenset({"Read", "TaskOutput", "BashOutput", "KillShell", "KillBash", "TaskStop"})
+TASK_TOOLS = frozenset({"Read", "TaskOutput", "BashOutput", *STOP_TOOLS})
 PASSIVE_TOOLS = tuple(
     "Read Grep Glob LS Web Task Todo Agent Skill Ask Enter Exit ToolSearch SendMessage Structured mcp__".split()
 )
@@ -181,8 +181,9 @@ def _edits(call: Call, details: Details) -> Iterator[FileEdit]:
     elif tool == "NotebookEdit":
         yield edits.touched(place, path)
     else:
-        for change in arguments.edits or [arguments]:
-            yield edits.replaced(place, path, change.old_string, change.new_string)
+        for index, change in enumerate(arguments.edits or [arguments]):
+            own = place._replace(key=f"{place.key}/{index}") if index else place
+            yield edits.replaced(own, path, change.old_string, change.new_string)
 
 
 def _command(call: Call, text: str, is_error: bool, details: Details, ended: float) -> Command | None:

@@ -6,10 +6,13 @@ that the state came from, and the next pass feeds them to a new reader again.
 
 import codecs
 import io
+import os
+import re
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import accumulate
 from typing import IO
 
 import msgspec
@@ -17,10 +20,16 @@ import msgspec
 from suspect_commits.logs.events import Cursor, Emit, Event, Reading
 
 LINE_LIMIT = 64 << 20
+USUAL_LINE = 1 << 20
+DEPTH_LIMIT = 500
 PASS_BYTES = 24 << 20
 PROBE_BYTES = 512
 OPEN_CALL_LIMIT = 48  # a reader forgets older calls that never got a result
 BAD_RECORD = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
+# Measuring every line's depth would double the time, so only lines with a long run of closing brackets are
+# measured. Other shapes meet the decoder's own limit.
+_SAMPLE_STEP = 80
+_CLOSERS = re.compile(rb"[]}]{6}")
 
 
 class LineReader(ABC):
@@ -49,7 +58,7 @@ def read_path(path: str, reader: LineReader, cursor: Cursor | None, emit: Emit) 
         cursor = None
     with _open(path) as file:
         reading = _read(file, reader, cursor, emit, PASS_BYTES)
-    reading.cursor["probe"] = _probe(path, reading.cursor["offset"])
+    reading.cursor.update(probe=_probe(path, reading.cursor["offset"]), file=_identity(path))
     return reading
 
 
@@ -64,16 +73,18 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
     reader.emit, reader.calls = emit, 0
     offset, skipped, last_line = start, 0, b""
     while offset - start < budget:
-        line = file.readline(LINE_LIMIT)
+        line = file.readline(USUAL_LINE)
         size = len(line)
         if not line.endswith(b"\n"):
-            if size < LINE_LIMIT or not (rest := _skip_line(file)):
+            line, size = _rest_of_line(file, line)
+            if not line.endswith(b"\n"):
                 last_line = line
                 break
-            line, size = b"too long", size + rest
         number += 1
         offsets[number] = offset
         try:
+            if size > 2 * DEPTH_LIMIT and _CLOSERS.search(line[::_SAMPLE_STEP]):
+                _check_depth(line)
             reader.read(line if offset else line.removeprefix(codecs.BOM_UTF8), number)
         except BAD_RECORD:
             skipped += not line.isspace()
@@ -114,14 +125,22 @@ def _provisional(reader: LineReader, last_line: bytes, number: int) -> list[Even
     return [*events, *reader.unfinished()]
 
 
-def _skip_line(file: IO[bytes]) -> int:
-    """The bytes up to and including the next newline; 0 when it has not been written yet."""
-    size = 0
-    while piece := file.readline(1 << 20):
+def _rest_of_line(file: IO[bytes], start: bytes) -> tuple[bytes, int]:
+    """The line and its size. Of one over the limit only an unusable end is kept."""
+    line, size, piece = io.BytesIO(start), len(start), start
+    line.seek(size)
+    while piece and not piece.endswith(b"\n"):
+        piece = file.readline(USUAL_LINE)
         size += len(piece)
-        if piece.endswith(b"\n"):
-            return size
-    return 0
+        if size <= LINE_LIMIT:
+            line.write(piece)
+    return (line.getvalue() if size <= LINE_LIMIT else b"too long" + piece[-1:]), size
+
+
+def _check_depth(line: bytes) -> None:
+    brackets = re.sub(rb'"(?:[^"\\]++|\\.)*+"|[^][{}"]++', b"", line)
+    if max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets), default=0) > DEPTH_LIMIT:
+        raise RecursionError
 
 
 def _advance(file: IO[bytes], position: int, target: int) -> None:
@@ -141,7 +160,15 @@ def _open(path: str) -> IO[bytes]:
 
 
 def _still_holds(path: str, cursor: Cursor) -> bool:
-    return bool(_probe(path, cursor["offset"]) == cursor["probe"])
+    """Whether the log has only grown. Rewriting it gives it a new inode, or a new time at the same size."""
+    (inode, size, modified), (old_inode, old_size, old_modified) = _identity(path), cursor["file"]
+    is_rewritten = inode != old_inode or (size == old_size and modified != old_modified)
+    return not is_rewritten and bool(_probe(path, cursor["offset"]) == cursor["probe"])
+
+
+def _identity(path: str) -> tuple[int, int, int]:
+    status = os.stat(path)
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _probe(path: str, offset: int) -> int:

@@ -123,7 +123,8 @@ class CaseBuilder:
             if isinstance(fact, Edit):
                 path = real(fact.path)
                 checkout = locate(os.path.dirname(path))
-                return checkout if checkout and is_code_path(path[len(checkout) + 1 :]) else None
+                is_settings = checkout and fact.changes_code and not is_code_path(path[len(checkout) + 1 :])
+                return None if is_settings else checkout
             if not fact.place.cwd:
                 return root
             cwd = real(fact.place.cwd)

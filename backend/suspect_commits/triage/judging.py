@@ -68,6 +68,8 @@ class Judge:
             commit, files = by_sha[changes.sha], [File(change) for change in changes.files]
             attribution = attributor.attribute(commit, files)
             paths.record(commit, files)
+            if changes.gap and not any(author.family in attribution.makers for author in attribution.authors):
+                attribution = attribution._replace(is_explained=False)  # anyone may have written the rest
             code_files = [name for file in files if file.changes_code for name in file.names]
             has_code = bool(code_files) or (changes.gap == "missing" and not files)
             drops_tests = bool(attribution.authors) and only_drops_tests(files)

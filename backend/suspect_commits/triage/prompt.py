@@ -69,7 +69,7 @@ def quiet_lines(report: Report) -> list[Line]:
         remarks.append(f"{counted(unknown, 'commit')} matched no session: unknown, not clean")
     if report["logs_missed"] and report["commits_scanned"]:
         remarks.append(f"{counted(report['logs_missed'], 'log')} that could matter went unread")
-    if report["config_changed_in"] and (serious or remarks):
+    if report["config_changed_in"]:
         remarks.append(f"{CONFIG_FILE} changes in this range")
     if _from_repository(report) and (serious or remarks):
         remarks.append("some verdicts rest on logs that the repository carries")

@@ -36,7 +36,7 @@ def _resolve(repo: Repo, branch: str | None, base: str | None, oldest: float | N
         if not base:
             return last_commits(repo, name, [tip], "no upstream, default branch, main or master to compare with")
     revisions = [tip, f"^{_commit(repo, base, 'base')}"] if base else [tip]
-    options = [] if oldest is None else [f"--since-as-filter={max(oldest, 0):.0f} +0000"]
+    options = [] if oldest is None else [f"--since-as-filter=@{max(oldest, 1):.0f} +0000"]
     return Range(name, base, list_commits(repo, revisions, *options), [])
 
 

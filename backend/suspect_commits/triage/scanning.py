@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from suspect_commits.config import CONFIG_FILE, Config
-from suspect_commits.git.diffs import COMMIT_BYTES, FILE_BYTES, Changes, read_changes
+from suspect_commits.git.diffs import COMMIT_BYTES, COMMIT_LINES, FILE_BYTES, Changes, read_changes
 from suspect_commits.git.history import Commit, shallow_commits
 from suspect_commits.git.repo import Repo
 from suspect_commits.text import counted
@@ -60,14 +60,20 @@ class Scanner:
                 "commit",
                 "not fully compared: some content is not in this clone, and nothing is fetched",
             ),
-            (counts["capped"], "commit", f"compared only in the first {COMMIT_BYTES >> 20} MB of the diff"),
+            (
+                counts["capped"],
+                "commit",
+                f"compared only in part: over {COMMIT_LINES:,} lines or {COMMIT_BYTES >> 20} MB",
+            ),
             (large, "file", f"over {FILE_BYTES >> 20} MB matched by path alone"),
         )
         return [f"{counted(count, noun)} {why}" for count, noun, why in notes if count]
 
     def _ignores(self, path: str) -> bool:
-        """As in .gitignore, the last pattern that matches decides."""
-        return next((not keeps for keeps, glob in reversed(self._ignored) if glob.fullmatch(path)), False)
+        """As in .gitignore, the last pattern that matches decides. The config cannot hide a change to itself."""
+        return path != CONFIG_FILE and next(
+            (not keeps for keeps, glob in reversed(self._ignored) if glob.fullmatch(path)), False
+        )
 
 
 def _glob(glob: str) -> re.Pattern[str]:

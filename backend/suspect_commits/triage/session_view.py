@@ -23,7 +23,7 @@ from suspect_commits.triage.pipeline import triage
 from suspect_commits.triage.verdicts import Verdict
 
 PAGE = 200
-SCREEN = 18
+SCREEN = 15
 LATER_COMMITS = 200  # that are judged with the one asked about, since a later fix can prove it
 
 
@@ -50,7 +50,8 @@ def session_get(
     verdict = _verdict(Repo(repo), commit, progress) if repo and commit else None  # this may index carried logs
     found = with_index(lambda index: _find(index, session_id, within, progress))
     facts = found.timeline.facts
-    checkout = Repo(repo) if repo else _checkout_of(facts, commit, within)
+    is_local = found.timeline.log_of(facts[0]).source == "local"  # another machine's folders mean nothing here
+    checkout = Repo(repo) if repo else _checkout_of(facts if is_local else [], commit, within)
     if checkout:
         facts = with_configured_checks(facts, load_config(checkout.root).checks)
     result, deciding = _header(found), set[Place]()
