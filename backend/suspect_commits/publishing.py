@@ -13,6 +13,6 @@ def without_paths(text: str) -> str:
 
 
 def note_without_paths(note: str) -> str:
-    """For suspect's own notes, whose paths are unquoted and can hold spaces. A list after a colon goes whole."""
-    note = re.sub(rf": {_START}.*", "", note)
-    return re.sub(rf"{_START}(?:[^;]*[/\\])?{_REST}", PATH, note)
+    """For suspect's own notes. Their paths are unquoted and can hold anything, so all goes up to the last slash."""
+    note = re.sub(r"(?<=could not be read): .*", "", note)
+    return re.sub(rf"{_START}(?:.*[/\\])?{_REST}", PATH, note)

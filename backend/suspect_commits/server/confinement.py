@@ -12,6 +12,11 @@ from suspect_commits.text import one_line
 from suspect_commits.tools import Progress, Result, Tool
 from suspect_commits.triage.folders import is_within
 
+# Notes name the logs of every project, and a log's folder is named after where its session began.
+NOTES = (".checked", ".not_checked", ".problems.problem", ".problems.cure")
+LOGS = (".evidence.log", ".logs.path")
+OTHER_PATHS = (".db_path", ".folders.path", ".index.path", ".records.path")
+
 
 class Confinement:
     def __init__(self, folders: Sequence[str]) -> None:
@@ -26,7 +31,7 @@ class Confinement:
             confined["within"] = list(checkouts)
         if "repo" in arguments or (tool.name != "session_get" and _takes_repo(tool)):
             confined["repo"] = self._checkout(arguments.get("repo", "."), checkouts)
-        result: Result = _without_log_paths(tool.run(confined, progress))
+        result: Result = _scrubbed(tool.run(confined, progress))
         return result
 
     def _checkouts(self) -> dict[str, str]:
@@ -52,17 +57,14 @@ def _takes_repo(tool: Tool) -> bool:
     return "repo" in load_schema(f"{tool.name}.input").get("properties", ())
 
 
-def _without_log_paths(value: Any, key: str = "") -> Any:
-    """A log's folder is named after where its session began, and notes name the logs of every project."""
+def _scrubbed(value: Any, field: str = "") -> Any:
+    """`field` is the way to `value`, such as `.logs.path`."""
     if isinstance(value, dict):
-        return {
-            name: _without_log_paths(item, "log" if key == "logs" and name == "path" else name)
-            for name, item in value.items()
-        }
+        return {name: _scrubbed(item, f"{field}.{name}") for name, item in value.items()}
     if isinstance(value, list):
-        return [_without_log_paths(item, key) for item in value]
+        return [_scrubbed(item, field) for item in value]
     if not isinstance(value, str):
         return value
-    if key in ("checked", "not_checked"):
+    if field.endswith(NOTES):
         return note_without_paths(value)
-    return os.path.basename(value) if key == "log" else PATH if key == "db_path" else value
+    return os.path.basename(value) if field.endswith(LOGS) else PATH if field.endswith(OTHER_PATHS) else value
