@@ -115,6 +115,13 @@ def test_an_earlier_hook_is_never_overwritten_by_a_later_one(world, hooks):
     assert tree(hooks) == before
 
 
+def test_a_script_that_is_also_another_hook_is_left_alone(world, hooks):
+    lay_out(hooks, {"pre-push": DISPATCHER, "commit-msg": "-> pre-push"})
+    before = tree(hooks)
+    assert "commit-msg links to it" in left_alone(run_json("install", world))[0]["reason"]
+    assert tree(hooks) == before
+
+
 def test_the_printed_script_is_not_added_twice(world, hooks):
     hook = put(hooks / "pre-push", suspect("--hook").out)
     assert "chmod +x" in left_alone(run_json("install", world))[0]["reason"]

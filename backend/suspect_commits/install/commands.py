@@ -106,10 +106,8 @@ def _add_hook(changes: Changes, scope: Scope) -> None:
 def _manager(scope: Scope, folder: str) -> Manager | None:
     """None also when the hook was set up without the manager and still works, or the check would run twice."""
     hook = Hook(folder, scope.is_in_checkout(folder))
-    with suppress(ByHand, OSError):
-        manager = find_manager(scope.root, folder) if scope.root else None
-        return manager if manager and (manager.has_suspect() or not _is_there(hook)) else None
-    return None
+    manager = find_manager(scope.root, folder) if scope.root else None
+    return manager if manager and (manager.has_suspect() or not _is_there(hook)) else None
 
 
 def _name_leftovers(changes: Changes, scope: Scope, names: Sequence[str], with_hook: bool) -> None:
@@ -117,9 +115,8 @@ def _name_leftovers(changes: Changes, scope: Scope, names: Sequence[str], with_h
     parts = [part for skill, server in (_parts(scope, name) for name in names) for part in (skill[0], server)]
     if with_hook and (folder := scope.hooks_folder()):
         parts.append(Hook(folder, False))
-        with suppress(ByHand, OSError):
-            if scope.root and (manager := find_manager(scope.root, folder)) and manager.has_suspect():
-                changes.record("hook", manager.config, "by_hand", ByHand(f"it is {manager.name}'s; take suspect out"))
+        if scope.root and (manager := find_manager(scope.root, folder)) and manager.has_suspect():
+            changes.record("hook", manager.config, "by_hand", ByHand(f"it is {manager.name}'s; take suspect out"))
     for part in parts:
         if part.path not in changes.files and not changes.receipts.get(part.path) and _is_there(part):
             changes.record(part.name, part.path, "by_hand", ByHand(NOT_RECORDED))

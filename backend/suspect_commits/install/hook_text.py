@@ -21,7 +21,7 @@ earlier=$hooks/{EARLIER_HOOK}
 copy=$(mktemp -d "$hooks.XXXXXX" 2>/dev/null) || exec "$earlier" "$@"
 trap 'rm -rf "$copy"' EXIT
 trap 'exit 130' HUP INT TERM
-cp -RPp "$hooks/." "$copy" 2>/dev/null
+cp -RPp "$hooks/." "$copy"
 rm -f "$copy/pre-push" "$copy/.gitignore"
 echo '*' >"$copy/.gitignore"
 mv "$copy/{EARLIER_HOOK}" "$copy/pre-push" || exit

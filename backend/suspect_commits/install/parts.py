@@ -74,6 +74,9 @@ class Hook:
         return is_in
 
     def added_to(self, text: str | None) -> Edit:
+        if others := _links_to(self.path):
+            self.lines = ""
+            raise ByHand(f"{others[0]} links to it and would change too; replace that link with a copy, and try again")
         earlier, is_link = earlier_hook(self.path), os.path.islink(self.path)
         if text is None and not is_link:
             return Edit(hook_text.wrapper(self._script) if os.path.lexists(earlier) else self._script, {}, 0o777)
@@ -103,6 +106,14 @@ def taken_out(receipt: Receipt, text: str | None) -> str | None:
     if receipt.part == "hook" and not hook_text.runs_suspect(text := hook_text.without_block(text)):
         return text
     raise ByHand("it was edited after the install; delete what you no longer want")
+
+
+def _links_to(hook: str) -> list[str]:
+    """One script often serves as every hook."""
+    folder = os.path.dirname(hook)
+    paths = [os.path.join(folder, name) for name in sorted(os.listdir(folder))] if os.path.isdir(folder) else []
+    targets = {path: os.path.join(folder, os.readlink(path)) for path in paths if os.path.islink(path)}
+    return [os.path.basename(path) for path, target in targets.items() if os.path.normpath(target) == hook]
 
 
 def _followed(path: str) -> str:

@@ -89,7 +89,7 @@ class _Page:
         yield f"- {severity}{entry['sha'][:8]} {self._quoted(entry['subject'])}{hint}"
         is_unknown = entry in self.report["unknown"]
         for session in entry.get("sessions", ()):
-            yield f"  - {self._session(session)}: {'wrote only a part' if is_unknown else _finding(session)}"
+            yield f"  - {self._session(session)}: {'explains only a part' if is_unknown else _finding(session)}"
             if self.with_evidence:
                 yield from (f"    - {line}" for line in _evidence(session))
 
