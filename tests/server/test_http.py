@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -13,9 +14,11 @@ import pytest
 import uvicorn
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from uvicorn import Server
 
 from support.claude_session import code
 from support.world import suspect
+from suspect_commits.cli.main import main
 from suspect_commits.server import http
 
 pytestmark = pytest.mark.anyio
@@ -37,14 +40,15 @@ def serve(world, monkeypatch):
     def running(*options):
         started, found = threading.Event(), {}
 
-        class Observed(uvicorn.Server):
+        class Observed(Server):
             def run(self, sockets):
                 found.update(server=self, port=sockets[0].getsockname()[1])
                 started.set()
                 super().run(sockets)
 
         monkeypatch.setattr(uvicorn, "Server", Observed)
-        thread = threading.Thread(target=suspect, args=("mcp", "--http", "--port", 0, "--repo", world.repo, *options))
+        words = ["mcp", "--http", "--port", "0", "--repo", *map(str, (world.repo, *options))]
+        thread = threading.Thread(target=main, args=[words], daemon=True)
         thread.start()
         assert started.wait(60)
         try:
@@ -52,6 +56,7 @@ def serve(world, monkeypatch):
         finally:
             found["server"].should_exit = True
             thread.join(60)
+            assert not thread.is_alive()
 
     with ExitStack() as stack:
         yield lambda *options: stack.enter_context(running(*options))
@@ -211,6 +216,33 @@ async def test_no_result_names_another_project_s_logs(world, home, serve):
     async with Client(serve()) as client:
         report = (await client.call_tool("suspect_commits", {"repo": "."})).structured_content
         timeline = (await client.call_tool("session_get", {"session_id": session.id})).structured_content
+        doctor = (await client.call_tool("doctor", {})).structured_content
     assert report["not_checked"] == ["1 log could not be read"]
+    assert doctor["problems"][0]["problem"].startswith("claude_code: (path) could not be read")
+    assert doctor["hook"]["path"] == str(world.repo / ".git/hooks/pre-push")
     assert report["suspect"][0]["sessions"][0]["evidence"][0]["log"] == session.log.name
-    assert "-private" not in json.dumps([report, timeline])
+    assert not re.search(r"-private|\.claude|index\.db", json.dumps([report, timeline, doctor]))
+
+
+async def test_tools_that_run_commands_or_move_refs_are_off_until_allowed(world, serve):
+    world.commit("Name the tests", {".suspect.yaml": "test: touch .git/ran\n"})
+    arguments = {"repo": ".", "command": "touch .git/ran"}
+    async with Client(serve()) as client:
+        assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
+        assert "There is no tool" in await refusal(client, "verify", **arguments)
+    assert not (world.repo / ".git/ran").exists()
+    async with Client(serve("--allow-write")) as client:
+        assert not (await client.call_tool("verify", arguments)).is_error
+    assert (world.repo / ".git/ran").exists()
+
+
+async def test_no_tool_leaves_the_served_repositories(world, serve):
+    private = str(world.new_repo("private"))
+    plan = {"base": "main", "head": "work", "actions": [{"hash": "abcd", "action": "pick"}]}
+    async with Client(serve("--allow-write")) as client:
+        for tool in (await client.list_tools()).tools:
+            # A new argument that names a file must be confined as `repo` is.
+            assert not any(re.search("path|file|folder|dir|result", name) for name in tool.input_schema["properties"])
+            needed = {name: plan if name == "plan" else "0" for name in tool.input_schema.get("required", ())}
+            result = await client.call_tool(tool.name, needed | {"repo": private})
+            assert "does not name a served" in result.content[0].text
