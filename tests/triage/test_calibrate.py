@@ -1,4 +1,5 @@
 import random
+import shutil
 import subprocess
 
 import pytest
@@ -127,6 +128,31 @@ def test_every_commit_is_compared_or_left_out_for_one_cause(world):
     assert calibrate(world, "--days", 1)["commits_compared"] == 2
     assert calibrate(world, "--base", compared)["commits_compared"] == 0
     assert calibrate(world, "--since", "2026-09-10", "--days", 1)["commits_compared"] == 1
+
+
+def test_a_flag_that_verify_cleared_still_counts_as_a_flag(world):
+    world.commit("Configure", {".suspect.yaml": "test: sh check.sh\n", "check.sh": "true\n"})
+    sha = agent_commit(world, "cart")
+    change_line(world, "cart")
+    time_passes(world)
+    assert world.suspect("verify").status == 0 and world.verdict(sha).list == "proven"
+    result = calibrate(world)
+    assert (result["by_reason"]["no_test_run"]["tally"]["fixed"], result["proven"]["commits"]) == (1, 0)
+
+
+def test_a_shallow_clone_is_studied_as_far_as_it_reaches(world):
+    agent_commit(world, "stock")
+    agent_commit(world, "tax")
+    sha = agent_commit(world, "cart")
+    fix = change_line(world, "cart")
+    time_passes(world)
+    clone = world.home / "clone"
+    world.git("clone", "-q", "--depth", 4, world.repo.as_uri(), clone)
+    shutil.rmtree(world.repo / ".git")
+    (clone / ".git").rename(world.repo / ".git")
+    result = calibrate(world)
+    assert [(entry["sha"], entry["fixed_by"]) for entry in result["commits"]] == [(sha, fix)]
+    assert any("shallow clone" in note for note in result["not_checked"])
 
 
 def test_low_commits_stay_out_of_the_main_comparison(world):

@@ -46,7 +46,7 @@ def draw_sample(repo: Repo, commits: list[Commit], window: float, progress: Prog
     start = with_index(lambda index: _first_event(index, progress))
     young = [commit for commit in commits if commit.committer_time >= start or CARRIES_LOG in commit.body]
     triaged = triage(repo, young)
-    known = [verdict for verdict in triaged.verdicts if verdict.standing != "unknown"]
+    known = [verdict for verdict in map(_as_first_judged, triaged.verdicts) if verdict.standing != "unknown"]
     coded = [verdict for verdict in known if verdict.has_code]
     left_out = Counter(
         before_logs=sum(len(c.parents) < 2 for c in commits) - sum(len(c.parents) < 2 for c in young),
@@ -72,6 +72,12 @@ def _first_event(index: Index, progress: Progress | None) -> float:
     refresh(index, progress)
     [(first,)] = index.db.execute("SELECT min(at) FROM (SELECT at FROM edits UNION ALL SELECT at FROM commits)")
     return float("inf") if first is None else int(first)
+
+
+def _as_first_judged(verdict: Verdict) -> Verdict:
+    """One pass of `suspect verify` clears every ancestor, those that needed a fix on the way included."""
+    sessions = [one | {"reasons": [*one.get("cleared_reasons", ()), *one["reasons"]]} for one in verdict.sessions]
+    return verdict._replace(sessions=sessions)
 
 
 def _exclusion(verdict: Verdict, fate: Fate) -> str | None:
