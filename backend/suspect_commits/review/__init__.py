@@ -1,0 +1,1 @@
+"""Commit clean-up: analyse a range, replay a plan, validate and merge."""
