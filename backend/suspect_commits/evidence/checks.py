@@ -29,7 +29,7 @@ def recognise(step: Step) -> Check | None:
     tool, rest = found
     arguments = split_arguments(rest, tool)
     flags = {flag for flag, _ in arguments.options}
-    if flags & NEVER_RUNS or flags & tool.no_run:
+    if flags & NEVER_RUNS or flags & tool.no_run or tool.kind == "query":
         return None
     cwd = resolve(step.cwd, "".join(arguments.values(tool.folder)[-1:]))
     if tool.role == "task":
@@ -58,6 +58,13 @@ def kinds_run_by(command: str) -> set[str]:
     return {check.kind for check in checks if check and check.kind}
 
 
+def only_silent_runners(commands: list[str], kind: str) -> bool:
+    """Whether the checks of this kind among the commands, and there are some, print nothing when they pass."""
+    steps = (step for command in commands for step in parse_script(command, "", table().unwrap).steps)
+    checks = [check for check in map(recognise, steps) if check and check.kind == kind]
+    return bool(checks) and all(check.runner and check.runner.silent for check in checks)
+
+
 def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | None:
     operands = [word for word in arguments.operands if "=" not in word]
     filters = arguments.values(tool.filters)
@@ -80,8 +87,9 @@ def _script(step: Step) -> Check | None:
         return None
     words = step.words[1:] if step.name in INTERPRETERS else step.words
     name = words[0].rpartition("/")[2] if words else ""
-    is_test_script = name.endswith(".sh") and kind_of_name(name.removesuffix(".sh")) == "test"
     paths, filters = _selection([word for word in words[1:] if word[:1] != "-"], step.cwd, all_paths=False)
+    # With a word after it, as in `test-env.sh cleanup`, only its output can show that it ran tests.
+    is_test_script = name.endswith(".sh") and kind_of_name(name.removesuffix(".sh")) == "test" and not filters
     return Check(step, "test" if is_test_script else "", None, step.cwd, paths, filters)
 
 

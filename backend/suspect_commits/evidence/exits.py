@@ -10,7 +10,7 @@ Exit = Literal["zero", "nonzero", "maybe_failed", "hidden", "not_reached", "stop
 
 HARMLESS = frozenset("cd pushd popd echo printf set export source . true mkdir sleep tail head tee cat exit".split())
 STOPPED = (124, 126, 127, 130, 137, 143)  # timed out, not startable, not found, or ended by a signal
-_STATUS_VARIABLE = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])\}")
+_STATUS_VARIABLE = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])(?::-[^}]*)?\}")
 
 
 class Exits:
@@ -75,7 +75,7 @@ class Exits:
         if len(codes) != len(echoes) or previous.chain == echo.chain:
             return
         code = int(codes[echoes.index(echo)])
-        if "?" in variable[0]:
+        if variable[0] in ("$?", "${?}"):
             self._chain_codes[previous.chain] = code
             return
         while previous.piped_from:

@@ -7,7 +7,7 @@
 #   no_run      flags with which it checks nothing
 # A wrapper starts the command that follows its options and `skip` more words.
 # A runner also has:
-#   kind        test, build, ci or lint; lint is never proof
+#   kind        test, build, ci, lint (never proof) or query (it only looks something up)
 #   output      the `formats` that it prints
 #   filters     flags whose value limits the tests that run
 #   operands    what its other words are: paths (default), filters, goals (judged like task names) or ignored
@@ -22,6 +22,7 @@
 #   passed      a summary of success
 #   errors      a sign of failure, trusted unless the runner's own exit status was 0
 #   empty       no test was found
+#   refused     it rejected its arguments or could not fetch what it needs; this wins over `failed`
 #   pending     a check has not ended yet
 #   names       group 1 names a test or file that failed
 
@@ -137,6 +138,9 @@ runners:
                golangci-lint, cargo fmt, rustfmt, rubocop, shellcheck, shfmt, dotnet format, actionlint, markdownlint]
     kind: lint
     operands: ignored
+  queries:
+    commands: [cargo tree, cargo info, cargo search, cargo pkgid, cargo metadata, go env, go doc, go list, go version]
+    kind: query
 
 tasks:
   make: {commands: [make, gmake], operands: goals, folder: -C --directory, valued: -f --file, no_run: -n --just-print}
@@ -165,7 +169,7 @@ inert: >-
   exit export false fd file find gh git grep head hexdump id jq kill less ln ls lsof md5 md5sum mkdir mktemp mv nl
   od open pgrep pip pkill popd printenv printf ps pushd pwd read readlink realpath rg rm rmdir sed seq set sha256sum
   shasum sleep sort source stat strings tac tail tee test touch tr tree true type uname uniq unset wait wc wget
-  which whoami xxd yq command brew apt apt-get tar unzip
+  which whoami xxd yq command brew apt apt-get tar unzip break continue col man objdump rev uuidgen
 
 # Output which shows that the runner never started.
 not_started:
@@ -185,6 +189,15 @@ not_started:
   - [no task, '.*no task \S+ found']
   - [not trusted, '.*Config files? .* not trusted']
   - [MSB100, '.*error MSB100[139]']
+  - ["try '--help'", For more information]
+  - [nrecognized option, Unrecognized option]
+  - [Unknown option, '\w*Error: Unknown option']
+  - [does not exist, File or directory .* does not exist]
+  - ['go: ', 'go: (?:updates to go.mod needed|cannot write multiple|.*dial tcp)']
+  - ['error: failed to ', 'error: failed to (?:get|download|fetch|load source|open)']
+  - [not permitted, '(?:failed to initialize build cache|error: |go: |npm (?:error|ERR!) ).*peration not permitted']
+  - [Failed to , '(?:error: |× |mise ERROR )Failed to (?:fetch|download|install|initialize cache)']
+  - [' code E', 'npm (?:error|ERR!) code (?:ENOTFOUND|EAI_AGAIN|EPERM)']
 
 formats:
   pytest:
@@ -207,9 +220,10 @@ formats:
     source: recorded
     failed: [['Found ', 'Found \d+ errors? in \d+ files? \(']]
     passed: [['Success: no', 'Success: no issues found']]
+    refused: [[ead file, '\S+ (?:error: Cannot|can.t) read file']]
   pyright:
     kind: build
-    source: docs
+    source: recorded
     failed: [[information, '[1-9]\d* errors?, \d+ warnings?, \d+ informations?']]
     passed: [[information, '0 errors, \d+ warnings?, \d+ informations?']]
   jest:
@@ -217,25 +231,27 @@ formats:
     source: recorded
     failed: [[' total', '(?:Test Suites|Tests): +[1-9]\d* failed']]
     passed: [[' total', 'Tests: +(?:\d+ (?:skipped|todo), )*\d+ passed']]
-    empty: [[No tests found, No tests found]]
+    empty: [[No tests found, '(?:Error: )?No tests found'], [' total', 'Tests: +(\d+) skipped, \1 total']]
     names: [['FAIL ', 'FAIL +(\S+\.[jt]sx?)'], ['● ', '● (?:.* › )?(.+)']]
   vitest:
     kind: test
     source: recorded
     failed: [[' failed', '(?:Test Files|Tests)  +[1-9]\d* failed'], ['Errors  ', 'Errors  +[1-9]\d* error']]
     passed: [['Tests  ', 'Tests  +\d+ passed']]
-    empty: [[No test files, No test files found]]
+    empty: [[No test files, No test files found], ['Tests  ', 'Tests  +\d+ skipped \(']]
     names: [['FAIL ', 'FAIL +(\S+\.[jt]sx?)'], ['FAIL ', 'FAIL .* > (.+)']]
   mocha:
     kind: test
-    source: docs
+    source: recorded
     failed: [[' failing', '[1-9]\d* failing$']]
     passed: [[' passing', '[1-9]\d* passing \(']]
+    empty: [[0 passing, '0 passing \('], [No test files, 'Error: No test files found']]
   playwright:
     kind: test
-    source: docs
+    source: recorded
     failed: [[" failed\n", '[1-9]\d* failed$']]
     passed: [[' passed (', '\d+ passed \([\d.]+m?[sm]\)$']]
+    empty: [[No tests found, 'Error: No tests found']]
   node:
     kind: test
     source: recorded
@@ -245,9 +261,10 @@ formats:
     names: [['not ok ', 'not ok \d+ - (.+)']]
   bun:
     kind: test
-    source: docs
+    source: recorded
     failed: [[" fail\n", '[1-9]\d* fail$']]
     passed: [[" pass\n", '[1-9]\d* pass$']]
+    empty: [[No tests found, No tests found!], [matched 0 tests, 'error: regex .* matched 0 tests']]
     names: [[(fail), '\(fail\) (?:.* > )?(.+?)(?: \[[\d.]+m?s\])?$']]
   deno:
     kind: test
@@ -258,9 +275,10 @@ formats:
     kind: build
     source: recorded
     failed: [[error TS, '(?:\S+(?:\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+']]
+    refused: [[error TS, 'error TS(?:502[35]|505[78]|6053|18003):']]
   vite:
     kind: build
-    source: docs
+    source: recorded
     failed: [[error during build, error during build], [Failed to compile, Failed to compile]]
     passed: [[built in, '✓ built in'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully']]
   go-test:
@@ -269,15 +287,16 @@ formats:
     failed: [[FAIL, 'FAIL(?:$|\t| +\S+ +(?:[\d.]+s|\[))'], [FAIL, '--- FAIL: '], ['DONE ', 'DONE \d+ tests.* \d+ (?:failure|error)']]
     passed: [['ok  ', 'ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run)'], ['DONE ', 'DONE [1-9]\d* tests(?:, \d+ skipped)? in'], ['--- PASS', '--- PASS: ']]
     empty: [['[no test', '.*\[no test(?:s to run| files)\]']]
+    refused: [[directory not found, 'stat \S+: directory not found'], [dial tcp, '\S+\.go:\d+:\d+: \S+@v.*dial tcp']]
     names: [[FAIL, '--- FAIL: (\w+)']]
   go-build:
     kind: build
     source: recorded
-    errors: [['.go:', '(?:vet: )?\S+\.go:\d+:\d+: ']]
+    errors: [['.go:', '(?:vet: )?\S+\.go:\d+:\d+: (?!.* \([a-z]\w+\)$)']]  # golangci-lint ends with (linter)
   cargo-test:
     kind: test
     source: recorded
-    failed: [['test result', 'test result: FAILED']]
+    failed: [['test result', 'test result: FAILED'], ['error: test failed', 'error: test failed, to rerun']]
     passed: [['test result', 'test result: ok\. [1-9]']]
     empty: [['test result', 'test result: ok\. 0 passed']]
     names: [[FAILED, 'test (\S+) \.\.\. FAILED'], [' stdout ----', '---- (\S+) stdout']]
@@ -303,38 +322,42 @@ formats:
     source: recorded
     failed: [[BUILD FAILURE, '\[INFO\] BUILD FAILURE']]
     passed: [[BUILD SUCCESS, '\[INFO\] BUILD SUCCESS']]
+    refused: [['[ERROR] ', '\[ERROR\] .*(?:No tests (?:were executed|matching)|Could not transfer|in offline mode|Unknown lifecycle phase|there is no POM)']]
   gradle:
     kind: build
     source: docs
     failed: [[BUILD FAILED, BUILD FAILED in]]
     passed: [[BUILD SUCCESSFUL, BUILD SUCCESSFUL in]]
+    refused: [[No tests found for, '> No tests found for given'], [' not found in ', 'Task \S+ not found in '], [Could not GET, '> Could not GET']]
   dotnet-test:
     kind: test
     source: docs
-    failed: [['Failed!', 'Failed! +- Failed:'], [Test Run Failed, Test Run Failed], ['Test summary', 'Test summary: total: \d+, failed: [1-9]'], ['! ', '\w+! +[-–] \w+(?: \w+)?: +[1-9]\d*, \w+: +\d+, \w+: +\d+, Total']]
-    passed: [['Passed!', 'Passed! +- Failed: +0'], [Test Run Successful, Test Run Successful], ['Test summary', 'Test summary: total: [1-9]\d*, failed: 0'], ['! ', '\w+! +[-–] \w+(?: \w+)?: +0, \w+: +[1-9]\d*, \w+: +\d+, Total']]
+    failed: [['Failed!', 'Failed! +- Failed:'], [Test Run Failed, Test Run Failed], ['Test summary', 'Test summary: total: \d+, failed: [1-9]'], [Falha na Exec, Falha na Execução de Teste], ['! ', '\w+(?: \w+)?! +[-–] \w+(?: \w+)?: +[1-9]\d*, \w+: +\d+, \w+: +\d+, Total']]
+    passed: [['Passed!', 'Passed! +- Failed: +0'], [Test Run Successful, Test Run Successful], [Teste Bem-, Execução de Teste Bem-sucedida], ['Test summary', 'Test summary: total: [1-9]\d*, failed: 0'], ['! ', '\w+! +[-–] \w+(?: \w+)?: +0, \w+: +[1-9]\d*, \w+: +\d+, Total']]
     empty: [[No test matches, No test matches]]
     names: [['Failed ', 'Failed (\S+) \[']]
   msbuild:
     kind: build
-    source: docs
-    failed: [[Build FAILED, Build FAILED], [' Erro', '[1-9]\d* Error?\(s\)']]
-    passed: [[Build succeeded, Build succeeded], [' Erro', '0 Error?\(s\)']]
+    source: recorded
+    failed: [[Build FAILED, Build FAILED], [' Erro', '[1-9]\d* Error?\(s\)'], [" Fehler\n", '[1-9]\d* Fehler$'], [' エラー', '[1-9]\d* エラー$']]
+    passed: [[Build succeeded, Build succeeded], [' Erro', '0 Error?\(s\)'], [" Fehler\n", '0 Fehler$'], [' エラー', '0 エラー$']]
+    refused: [[error NU1301, '.*error NU1301'], [error MSB100, '.*error MSB100[139]']]
     errors: [[': error ', '.*: error [A-Z]+\d+:']]
   rspec:
     kind: test
-    source: docs
+    source: recorded
     failed: [[' example', '\d+ examples?, (?:[1-9]\d* failures?|0 failures, .*error)']]
     passed: [[' example', '[1-9]\d* examples?, 0 failures']]
     empty: [['0 examples', '0 examples, 0 failures$']]
   minitest:
     kind: test
-    source: docs
+    source: recorded
     failed: [[' assertions, ', '\d+ runs, \d+ assertions, (?:[1-9]|0 failures, [1-9])']]
     passed: [[' assertions, ', '[1-9]\d* runs, \d+ assertions, 0 failures, 0 errors']]
+    empty: [['0 runs, ', '0 runs, 0 assertions']]
   phpunit:
     kind: test
-    source: docs
+    source: recorded
     failed: [['S!', '(?:FAILURES|ERRORS)!']]
     passed: [['OK (', 'OK \(\d+ tests?'], ['OK, but', 'OK, but']]
     empty: [[No tests executed, No tests executed]]
@@ -355,23 +378,23 @@ formats:
     passed: [[' failure', '(?:\d+ \w+, )*[1-9]\d* tests?, 0 failures']]
   ctest:
     kind: test
-    source: docs
+    source: recorded
     failed: [['% tests passed', '\d+% tests passed, [1-9]']]
     passed: [['% tests passed', '100% tests passed']]
     empty: [[No tests were found, No tests were found]]
   cc:
     kind: build
-    source: docs
+    source: recorded
     errors: [['error: ', '\S+:\d+:(?:\d+:)? (?:fatal )?error: ']]
   gh-checks:
     kind: ci
     source: docs
-    failed: [["\tfail\t", '[^\t]+\tfail\t'], [Some checks were not, Some checks were not successful]]
-    passed: [["\tpass\t", '[^\t]*(?i:test|build|unit|e2e|\bci\b)[^\t]*\tpass\t'], [All checks were, All checks were successful]]
+    failed: [["\tfail\t", '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b))[^\t]*\tfail\t']]
+    passed: [["\tpass\t", '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b))[^\t]*\tpass\t'], [All checks were, All checks were successful]]
     pending: [["\tpending\t", '[^\t]+\tpending\t']]
     empty: [[no checks reported, no checks reported]]
   gh-run:
     kind: ci
     source: docs
-    failed: [[completed with, ".*completed with 'failure'"]]
-    passed: [[completed with, ".*completed with 'success'"]]
+    failed: [[completed with, '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b)).*completed with .failure']]
+    passed: [[completed with, '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b)).*completed with .success']]

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from suspect_commits.evidence.checks import Check, kinds_run_by
+from suspect_commits.evidence.checks import Check, kinds_run_by, only_silent_runners
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, Run, Status
 from suspect_commits.evidence.output import Finding, Output
@@ -29,7 +29,7 @@ def observe(checks: list[Check], output: Output, exits: Exits) -> list[Observed]
     """Gives each check the findings that it printed, and tells `exits` which steps evidently ran."""
     named_formats = {name for check in checks if check.runner for name in check.runner.output}
     candidates = [_candidates(check, output, named_formats) for check in checks]
-    kinds = [_named_kind(check, output) for check in checks]
+    kinds = [_named_kind(check, output, checks) for check in checks]
     observed = []
     for check, kind, found in zip(checks, kinds, candidates, strict=True):
         if not check.runner:
@@ -56,6 +56,8 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
     if not verdict:
         return None
     status, summary = verdict
+    if kind != check.kind and status != "passed" and not any(f.sign in FAILURE_SIGNS for f in findings):
+        kind = check.kind  # `lint` also compiles, but nothing shows that the compiler is what stopped it
     if kind not in PROOF_KINDS:
         return Run(place, display(check.step), quoted(check.step.words), kind, status, ended)
     failures = output.failed_names({finding.format for finding in findings}) if status == "failed" else []
@@ -94,9 +96,13 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
     last = {finding.sign: finding.line for finding in findings if finding.kind == kind or finding.sign != "passed"}
     if kind == "ci":
         return _ci_verdict(findings)
+    if "refused" in last and "passed" not in last and exit_status != "zero":
+        return None
     if "failed" in last:
         return "failed", last["failed"]
     if "errors" in last and exit_status != "zero":
+        if not check.runner and exits.could_be_unreached(check.step):
+            return None  # an earlier step, such as a formatter, prints errors of the same shape
         return "failed", last["errors"]
     if exit_status == "stopped" or ("empty" in last and "passed" not in last):
         return None
@@ -107,7 +113,7 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
     if exit_status == "nonzero":
         # A task that passes its tests and then fails may have tripped over anything, such as a linter.
         return ("unknown" if "passed" in last else "failed"), output.last_line()
-    return ("passed", "") if _passed_in_silence(check, output, exits) else ("unknown", "")
+    return ("passed", "") if _passed_in_silence(check, kind, output, exits) else ("unknown", "")
 
 
 def _ci_verdict(findings: list[Finding]) -> tuple[Status, str] | None:
@@ -119,16 +125,18 @@ def _ci_verdict(findings: list[Finding]) -> tuple[Status, str] | None:
     return ("passed", last["passed"]) if "passed" in last and "pending" not in last else None
 
 
-def _passed_in_silence(check: Check, output: Output, exits: Exits) -> bool:
+def _passed_in_silence(check: Check, kind: str, output: Output, exits: Exits) -> bool:
     """`tsc | head` with no error in the output passed, since a failing compiler would have printed one."""
     step = check.step
-    if not (check.runner and check.runner.silent) or exits.exit_code != 0 or step.simple.outputs:
+    if exits.exit_code != 0 or step.simple.outputs or not step.piped_to:
+        return False
+    if not (check.runner.silent if check.runner else only_silent_runners(output.echoed_commands(), kind)):
         return False
     while step.piped_to:
         step = step.piped_to
         if step.name not in KEEPS_ERRORS:
             return False
-    return step is not check.step and "error" not in output.text.lower()
+    return "error" not in output.text.lower()
 
 
 def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[Finding]:
@@ -141,11 +149,12 @@ def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[F
     return summaries if summaries and summaries[-1].position > len(output.text) - SUMMARY_ZONE else []
 
 
-def _named_kind(check: Check, output: Output) -> str:
+def _named_kind(check: Check, output: Output, checks: list[Check]) -> str:
     """A task that echoes its commands shows its real kind: `lint` may well run the compiler."""
     if check.runner or check.kind in PROOF_KINDS or not check.is_task:
         return check.kind
     kinds = {kind for command in output.echoed_commands() for kind in kinds_run_by(command)}
+    kinds -= {other.kind for other in checks}  # what another step is named for is that step's echo
     return next((kind for kind in ("test", "build") if kind in kinds), check.kind)
 
 

@@ -115,6 +115,8 @@ def _after(subcommand: list[str], words: list[str], tool: Tool) -> list[str] | N
 
 
 def _past_options(words: list[str], wrapper: Tool) -> Iterator[str]:
+    if wrapper.operands == "versions" and "--" in words:  # `mise x node -- npm test`
+        words = words[words.index("--") :]
     remaining, skip = iter(words), wrapper.skip
     for word in remaining:
         if word in wrapper.valued:
