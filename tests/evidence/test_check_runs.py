@@ -44,7 +44,12 @@ CASES = {
     "lint stops the tests": ("ruff check && pytest", "Found 1 error.\n", 1, "none"),
     "a linter is no compiler": ("go build ./... && make lint", GO_LINT, 1, "unknown build"),
     "a formatter is no compiler": ("make fmt && make test", "cart.go:4:2: missing import path\n", 2, "none"),
-    "lint beside tests stays lint": ("mise run test && mise run lint", f"[test] $ go test\n{GO_PASS}", 0, "passed test"),
+    "lint beside tests stays lint": (
+        "mise run test && mise run lint",
+        f"[test] $ go test\n{GO_PASS}",
+        0,
+        "passed test",
+    ),
     "a task that also compiles fails": ("mise run render", "[build] $ cargo build\nno template\n", 1, "none"),
     "a task's silent compiler": ("bun run typecheck | tail", "$ tsc --noEmit\n", 0, "passed build"),
     "an unknown script's summary": ("./ci/all", FAIL, 0, "failed test"),

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import pytest
 
+from support.runs import outcomes
 from suspect_commits.evidence.output import Output
 from suspect_commits.evidence.table import table
-from support.runs import outcomes
 
 FOLDER = Path(__file__).parent.parent / "runner_output"
 
