@@ -23,11 +23,8 @@ DETECTED = {
     "Cargo.toml": "cargo test",
     "pyproject.toml": "pytest",
 }
-# These exit with 0 and look like a pass: unittest before Python 3.12, mocha, and a placeholder in package.json.
-_RAN_NOTHING = (
-    r"(?m)^Ran 0 tests in \S+\s+OK$|^ +0 passing \("
-    r"|^> (?:\S+ )?test\b.*\n> (?:true|exit 0|echo [^&|;\n]*(?:(?:&&|;) *exit 0)?)$"
-)
+# This exits with 0 and looks like a pass: a placeholder in package.json.
+_RAN_NOTHING = r"(?m)^> (?:\S+ )?test\b.*\n> (?:true|exit 0|echo [^&|;\n]*(?:(?:&&|;) *exit 0)?)$"
 
 Status = Literal["passed", "failed", "timed_out", "no_tests", "unrunnable"]
 

@@ -36,6 +36,8 @@ CASES = {
     "stopped by the first runner": ("tsc && pytest", TYPE_ERROR, 2, "failed build"),
     "runner not found": ("pytest", "bash: pytest: command not found\n", 127, "none"),
     "timed out": ("timeout 5 pytest", "", 124, "none"),
+    "a placeholder script": ("npm test", '\n> shop@1.0.0 test\n> echo "none yet"\n\nnone yet\n', 0, "none"),
+    "a quiet script": ("npm test", "\n> shop@1.0.0 test\n> node check.js\n", 0, "passed test"),
     "help": ("pytest --help", "", 0, "none"),
     "dry run": ("rspec --dry-run", "", 0, "none"),
     "a wrapper rejects its arguments": ("rtk bun run test", REJECTED, 2, "none"),

@@ -3,7 +3,7 @@
 import argparse
 
 from suspect_commits.errors import UsageError
-from suspect_commits.tools import Tool, checkup, triage
+from suspect_commits.tools import Tool, checkup, review, triage
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8787
 HTTP_OPTIONS = ("repo", "host", "port", "allow_host", "allow_origin", "allow_write", "stateless")
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def served_tools() -> list[Tool]:
-    return [*triage.TOOLS, *checkup.TOOLS]
+    return [*triage.TOOLS, *checkup.TOOLS, *review.TOOLS]
 
 
 def _serve_http(args: argparse.Namespace) -> None:

@@ -48,7 +48,7 @@ def recognise(step: Step) -> Check | None:
 
 def kind_of_name(name: str) -> str:
     """The kind that a task's or script's name suggests, such as `test:unit`."""
-    words = re.split(r"[^a-z0-9]+", name.lower())
+    words = re.split(r"[^a-z0-9]+", re.sub(r"(?<=[a-z])[A-Z]\w*", "", name).lower())  # compileTestJava compiles
     kind = next((kind for word, kind in table().task_words.items() if word in words), "")
     return "" if kind == "other" else kind
 
@@ -56,6 +56,13 @@ def kind_of_name(name: str) -> str:
 def kinds_run_by(command: str) -> set[str]:
     checks = map(recognise, parse_script(command, "", table().unwrap).steps)
     return {check.kind for check in checks if check and check.kind}
+
+
+def check_nothing(commands: list[str]) -> bool:
+    """Whether a task's commands, and there are some, only print or list things, as a placeholder script does."""
+    scripts = [command for command in commands if not re.match(r"\S+@\d", command)]  # npm names the package first
+    steps = [step for command in scripts for step in parse_script(command, "", table().unwrap).steps]
+    return bool(steps) and not any(map(recognise, steps))
 
 
 def only_silent_runners(commands: list[str], kind: str) -> bool:
@@ -96,6 +103,8 @@ def _script(step: Step) -> Check | None:
 def _selection(operands: list[str], cwd: str, all_paths: bool) -> tuple[list[str], list[str]]:
     paths, filters = [], []
     for operand in operands:
+        if "://" in operand:
+            continue  # an address selects no test, and can hold a password
         path, _, test = operand.partition("::")
         if all_paths or _PATH.search(path):
             paths.append(resolve(cwd, path.removesuffix("...") or ".") or path)

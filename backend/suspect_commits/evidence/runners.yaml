@@ -161,7 +161,7 @@ task_words:
   other: install add remove uninstall update clean setup watch dev serve start docs doc view info why ls init
   lint: lint fmt format prettier eslint
   test: test tests t spec specs e2e unit integration coverage pytest jest vitest
-  build: build compile typecheck typechecks types type tsc mypy clippy vet
+  build: build compile assemble typecheck typechecks types type tsc mypy clippy vet
 
 # Commands that check nothing, even when their output shows a runner's summary.
 inert: >-

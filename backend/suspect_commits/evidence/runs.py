@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
-from suspect_commits.evidence.checks import Check, kinds_run_by, only_silent_runners
+from suspect_commits.evidence.checks import Check, check_nothing, kinds_run_by, only_silent_runners
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, Run, Status
 from suspect_commits.evidence.output import Finding, Output
@@ -28,7 +29,7 @@ class Observed(NamedTuple):
 def observe(checks: list[Check], output: Output, exits: Exits) -> list[Observed]:
     """Gives each check the findings that it printed, and tells `exits` which steps evidently ran."""
     named_formats = {name for check in checks if check.runner for name in check.runner.output}
-    candidates = [_candidates(check, output, named_formats) for check in checks]
+    candidates = [_without_hollow_passes(_candidates(check, output, named_formats)) for check in checks]
     kinds = [_named_kind(check, output, checks) for check in checks]
     observed = []
     for check, kind, found in zip(checks, kinds, candidates, strict=True):
@@ -106,6 +107,8 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
         return "failed", last["errors"]
     if exit_status == "stopped" or ("empty" in last and "passed" not in last):
         return None
+    if check.is_task and exit_status == "zero" and not last and check_nothing(output.echoed_commands()):
+        return None
     if exit_status == "zero" or ("passed" in last and exit_status != "nonzero"):
         return "passed", last.get("passed", "")
     if exit_status == "not_reached" or exits.could_be_unreached(check.step) or (not last and output.never_started()):
@@ -147,6 +150,14 @@ def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[F
         return found or [finding for finding in output.findings() if finding.kind == check.kind]
     summaries = [finding for finding in found if finding.sign in ("passed", "failed")]
     return summaries if summaries and summaries[-1].position > len(output.text) - SUMMARY_ZONE else []
+
+
+def _without_hollow_passes(found: list[Finding]) -> list[Finding]:
+    """Before Python 3.12, unittest follows "Ran 0 tests" with "OK"."""
+    hollow = [
+        new for old, new in pairwise(found) if (old.format, old.sign, new.sign) == ("unittest", "empty", "passed")
+    ]
+    return [finding for finding in found if finding not in hollow] if hollow else found
 
 
 def _named_kind(check: Check, output: Output, checks: list[Check]) -> str:
