@@ -96,7 +96,7 @@ def test_separate_concerns_are_non_atomic_but_docs_tests_and_settings_are_not(wo
     assert found(world, "non-atomic") == [([mixed], "edit", False)]
     [split] = [one["id"] for one in analyze(world)["findings"] if one["kind"] == "non-atomic"]
     plan = analyze(world, "--accept", split)["plan"]
-    assert "message" in refused(world, "apply", save(world, plan))
+    assert "has an empty message" in refused(world, "apply", save(world, plan))
     for part in plan["actions"][1]["split_into"]:
         part["message"] = "Add a plugin"
     succeed(world, "apply", save(world, plan))

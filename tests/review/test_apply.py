@@ -72,7 +72,7 @@ def test_the_message_of_a_pick_is_used_and_leading_commits_keep_their_ids(world)
         (lambda a, b, c: [act(a), act(b, "squash"), act(c)], "needs new_message"),
         (lambda a, b, c: [act(a), act(b, "fixup", new_message="Lost"), act(c)], "takes no new_message"),
         (lambda a, b, c: [act(a), act(b), act(c), act("0" * 40)], "not a commit of the range"),
-        (lambda a, b, c: [act(a), act(b, "reword", new_message=" "), act(c)], "new_message"),
+        (lambda a, b, c: [act(a), act(b, "reword", new_message=" "), act(c)], "empty message"),
         (lambda a, b, c: [act(c), act(a), act(b)], "conflicts in shop/cart.py"),
     ],
 )
@@ -353,6 +353,15 @@ def test_a_kill_while_the_refs_move_lets_the_files_follow(world):
     plan = save(world, plan_of(world, act(a), act(b, "drop"), act(c)))
     run_killed(world, plan, ("reference-transaction", "kill -TERM $(cat ~/pid)"))
     assert (len(log(world)), world.git("status", "--short")) == (2, "")
+
+
+def test_a_kill_that_cannot_be_held_back_loses_no_file_and_can_be_undone(world):
+    a, b, c = three_commits(world)
+    plan = save(world, plan_of(world, act(a), act(b, "drop"), act(c)))
+    run_killed(world, plan, ("reference-transaction", 'test "$1" != committed || kill -KILL $(cat ~/pid)'))
+    assert (len(log(world)), world.git("status", "--short")) == (2, "A  shop/prices.py")
+    succeed(world, "undo")
+    assert (head(world), world.git("status", "--short")) == (c, "")
 
 
 def test_after_a_rebase_by_hand_the_planned_messages_are_restored_by_old_id(world):

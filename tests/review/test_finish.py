@@ -1,7 +1,11 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
+from support.claude_session import code
 from support.cleanup import (
     act,
     add_remote,
@@ -18,6 +22,7 @@ from support.cleanup import (
     three_commits,
 )  # fmt: skip
 from support.world import suspect
+from suspect_commits.contracts import check_output
 
 AI = "Co-Authored-By: Claude Opus <noreply@anthropic.com>"
 
@@ -228,3 +233,70 @@ def test_an_unattended_failure_is_json_too_and_leaves_the_head(world):
     plan = save(world, plan_of(world, act(a), act(b, "fixup"), act(c)))
     assert "Validation failed (tests)" in unattended(world, "--base", "main", "--test-cmd", "false", plan)["reason"]
     assert (head(world), world.git("for-each-ref", "refs/suspect")) == (c, "")
+
+
+def test_an_unattended_run_leaves_json_after_wrong_options_and_after_a_kill(world):
+    three_commits(world)
+    assert "--dry-run does not go" in unattended(world, "--base", "main", "--dry-run")["reason"]
+    tip, result = world.commit("fixup! Add prices", {"shop/tax.py": "x\n"}), world.home / "result.json"
+    options = "--unattended", "--base", "main", "--result", result, "--test-cmd", "kill -KILL $PPID"
+    command = [sys.executable, "-m", "suspect_commits", "review", "apply", *options]
+    assert subprocess.run(command, cwd=world.repo, env=os.environ | {"TMPDIR": str(world.home)}).returncode < 0
+    left = json.loads(result.read_text())
+    check_output("review_unattended.output", left)
+    assert (left["outcome"], head(world)) == ("failed", tip)
+    assert "overwrite the plan" in refused(world, "apply", "--unattended", "--result", result, result)
+
+
+def test_a_marker_is_found_in_a_file_that_git_is_told_not_to_diff(world):
+    sha = world.commit("Add a lock file", {".gitattributes": "*.lock -diff\n", "a.lock": "a\r\n<<<<<<< HEAD\r\n"})
+    world.commit("Add a picture", {"a.png": "\0\1\n<<<<<<<<\n"})
+    assert validate(world)["conflict_markers"]["details"] == [f"{sha[:8]} a.lock:2"]
+
+
+def test_a_key_that_failing_tests_print_is_masked_on_all_its_lines(world):
+    world.write({world.home / "key": "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADAN\n"})
+    assert "MIIE" not in str(validate(world, "--test-cmd", "cat ~/key; false"))
+
+
+@pytest.mark.parametrize(
+    ("on_trunk", "on_branch"),
+    [
+        ("git mv lib/a.py one.py", "git mv lib/a.py two.py"),
+        ("git mv lib/a.py one.py", "git rm -q lib/a.py"),
+        ("git mv lib src", "echo new > lib/c.py"),
+    ],
+)
+def test_a_rebase_onto_trunk_never_settles_a_conflict_of_renames(world, on_trunk, on_branch):
+    world.commit("Add a library", {"lib/a.py": code("a"), "lib/b.py": code("b")})
+    world.git("branch", "-f", "main")
+    for branch, command in (("main", on_trunk), ("work", on_branch)):
+        world.git("switch", "-q", branch)
+        subprocess.run(command, shell=True, cwd=world.repo, check=True)
+        world.commit(f"Change {branch}")
+    assert "conflicts with trunk" in refused(world, "finish", "--merge", "rebase")
+
+
+def test_commits_that_a_stale_trunk_has_yet_to_pull_are_not_validated(world):
+    pulled = world.commit(f"Add theirs\n\n{AI}", {"theirs": "1\n"})
+    add_remote(world, "work:main")
+    tip = three_commits(world)[-1]
+    later = world.git("commit-tree", "-p", pulled, "-m", "Later", f"{pulled}^{{tree}}")
+    world.git("update-ref", "refs/remotes/origin/main", later)
+    result = succeed(world, "finish", "--merge", "ff")
+    assert (result["validation"]["base"], world.git("rev-parse", "main")) == (pulled, tip)
+    assert "pull before you push" in result["notes"][0]
+
+
+@pytest.mark.parametrize("accepted_by", ["the advice", "a push"])
+def test_content_changed_on_purpose_after_a_reset_does_not_fail_validation_for_ever(world, accepted_by):
+    three_commits(world)
+    succeed(world, "reset")
+    world.commit("Add a shop", {"shop/prices.py": "changed\n"})
+    advice = validate(world)["same_tree"]["summary"].split("`")[1]
+    if accepted_by == "a push":
+        add_remote(world, "main", "work")
+    else:
+        world.git(*advice.split()[1:])
+    assert validate(world)["passed"]
+    assert succeed(world, "reset", "--allow-published")["backup"].endswith("/2/old")

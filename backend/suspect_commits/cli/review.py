@@ -13,12 +13,6 @@ from suspect_commits.tools import review as tools
 # The digest binds an agent to what it showed. A person who types the command has given the approval.
 APPLY = tools.APPLY._replace(function="review.apply:apply_plan")
 DEFAULT_TIMEOUT = 600.0
-PLAN_HEADER = """\
-# Edit, then run: suspect review apply FILE --dry-run
-# List every commit once, oldest first. Actions:
-#   pick, reword (new_message), fixup (target), squash (target, new_message),
-#   edit (split_into: files, message), drop
-"""
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--base": {"metavar": "REF", "help": "where the range starts"},
     "--style": {"choices": ("classic", "conventional"), "help": "the message style"},
@@ -92,13 +86,12 @@ def _analyze(args: argparse.Namespace) -> int:
     result = run_tool(
         tools.ANALYZE, arguments, args.json, lambda found: review_text.analysis(found, args.full, args.plan)
     )
-    _write_plan(args.plan, result["plan"])
+    _write_plan(args.plan, result["plan"], {commit["sha"]: commit["subject"] for commit in result["commits"]})
     return 0
 
 
 def _apply(args: argparse.Namespace) -> int:
     if args.unattended:
-        _refuse_options(args, "dry_run digest update_branches resume", "does not go with --unattended")
         return _apply_unattended(args)
     _refuse_options(args, "base result test_cmd timeout", "goes only with --unattended")
     if not args.plan:
@@ -110,14 +103,18 @@ def _apply(args: argparse.Namespace) -> int:
 
 def _apply_unattended(args: argparse.Namespace) -> int:
     from suspect_commits.contracts import check_output
-    from suspect_commits.review.unattended import apply_unattended
+    from suspect_commits.review.unattended import apply_unattended, unfinished_result
 
-    if args.result:
-        _save(args.result, "")  # an unwritable file must be found before the branch moves
+    def read_plan() -> Any:
+        _refuse_options(args, "dry_run digest update_branches resume", "does not go with --unattended")
+        return args.plan and _read_plan(args.plan)
+
+    if args.result and args.plan and os.path.realpath(args.result) == os.path.realpath(args.plan):
+        raise UsageError("--result would overwrite the plan; name another file.")
+    if args.result:  # finds an unwritable file before the branch moves, and is what a killed run leaves
+        _save(args.result, json.dumps(unfinished_result(), indent=2) + "\n")
     timeout = DEFAULT_TIMEOUT if args.timeout is None else args.timeout
-    result = apply_unattended(
-        args.repo, args.base, lambda: args.plan and _read_plan(args.plan), args.test_cmd, timeout, args.allow_published
-    )
+    result = apply_unattended(args.repo, args.base, read_plan, args.test_cmd, timeout, args.allow_published)
     check_output("review_unattended.output", result)
     if args.result:
         _save(args.result, json.dumps(result, indent=2) + "\n")
@@ -138,7 +135,7 @@ def _undo(args: argparse.Namespace) -> int:
 def _validate(args: argparse.Namespace) -> int:
     _require_new(args.plan)
     result = run_tool(tools.VALIDATE, _given(args, "base style test_cmd timeout"), args.json, review_text.validation)
-    _write_plan(args.plan, result["fix_plan"])
+    _write_plan(args.plan, result["fix_plan"], {})
     return int(not result["passed"])
 
 
@@ -158,27 +155,23 @@ def _refuse_options(args: argparse.Namespace, names: str, why: str) -> None:
 
 
 def _read_plan(path: str) -> Any:
-    from suspect_commits.yaml_files import load_checked
+    from suspect_commits.review.plan_file import read_plan
 
-    return load_checked(path, "review_plan", scalars_as_text=True)
+    return read_plan(path)
 
 
 def _require_new(path: str | None) -> None:
     if path and os.path.lexists(path):
         raise UsageError(f"{path} exists and may hold your edits; delete it, or name another file.")
+    if path and not os.path.isdir(os.path.dirname(path) or "."):
+        raise UsageError(f"The folder of {path} does not exist; create it, or name another file.")
 
 
-def _write_plan(path: str | None, plan: dict[str, Any] | None) -> None:
-    if not (path and plan):
-        return
-    import yaml
+def _write_plan(path: str | None, plan: dict[str, Any] | None, subjects: dict[str, str]) -> None:
+    if path and plan:
+        from suspect_commits.review.plan_file import plan_text
 
-    class Dumper(yaml.SafeDumper):
-        def represent_str(self, data: str) -> yaml.ScalarNode:
-            return self.represent_scalar("tag:yaml.org,2002:str", data, "|" if "\n" in data else None)
-
-    Dumper.add_representer(str, Dumper.represent_str)
-    _save(path, PLAN_HEADER + yaml.dump(plan, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=1000))
+        _save(path, plan_text(plan, subjects))
 
 
 def _save(path: str, text: str) -> None:

@@ -28,6 +28,7 @@ def analysis(result: Result, full: bool, plan_file: str | None) -> Iterator[Line
     if graph := result.get("graph"):
         yield f"Code graph: {graph['reason']}; refresh: {graph['refresh']}."
     yield from _each("Before applying: ", result["blockers"], "yellow")
+    yield from _each("Not checked: ", result["not_checked"], "dim")
     yield from _each("Note: ", result["notes"], "dim")
     if plan_file:
         yield f"Edit {printable(plan_file)}, then run `suspect review apply` on it."

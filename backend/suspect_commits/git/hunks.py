@@ -24,11 +24,11 @@ class FileDiff(NamedTuple):
     hunks: list[Hunk]
 
 
-def read_hunks(repo: Repo, commits: Sequence[str]) -> Iterator[tuple[str, list[FileDiff]]]:
+def read_hunks(repo: Repo, commits: Sequence[str], *options: str) -> Iterator[tuple[str, list[FileDiff]]]:
     """Each commit's files; `"TIP BASE"` compares two commits. Ends early at an object that is not here."""
     if not commits:
         return
-    with _started(repo, commits, "-p", "-U0", "-M", "-l1000") as process:
+    with _started(repo, commits, "-p", "-U0", "-M", "-l1000", *options) as process:
         assert process.stdout
         sha = ""
         files: list[FileDiff] = []

@@ -55,9 +55,10 @@ class Trees:
     def _merge(self, base: Entry | None, ours: Entry | None, theirs: Entry | None) -> Entry | None:
         if base == ours:
             return theirs
-        if theirs in (base, ours):
+        if base == theirs:
             return ours
-        if any(entry and entry[0] != FOLDER for entry in (base, ours, theirs)):
+        # What is gone from one side, or from both, may have been renamed.
+        if (base and not (ours and theirs)) or any(entry and entry[0] != FOLDER for entry in (base, ours, theirs)):
             raise _BothChanged
         old, merged, new = self._list(base), dict(self._list(ours)), self._list(theirs)
         for name in {name for name, _ in old.items() ^ new.items()}:

@@ -61,7 +61,8 @@ def review_analyze(
             "plan": plan,
             "test_command": command and one_line(command.text),
             "blockers": [*obstacles(checkout, scope.branch), *history.objections(_rewritten(history, plan))],
-            "notes": [*scope.notes, *triaged.coverage.not_checked],
+            "not_checked": triaged.coverage.not_checked,
+            "notes": scope.notes,
         }
     if graph_indexed_at:
         result["graph"] = graph_advice(graph_indexed_at, history.newest_first, config)

@@ -48,25 +48,27 @@ class Backup(NamedTuple):
 
 def list_backups(repo: Repo, branch: str) -> list[Backup]:
     """Oldest first."""
+    return [backup for backup in _numbered(repo, branch).values() if {"old", "base"} <= backup.refs.keys()]
+
+
+def next_backup(repo: Repo, branch: str, refs: dict[str, str], others: list[Move]) -> Backup:
+    number = max(_numbered(repo, branch), default=0) + 1
+    for move in others:
+        assert move.old and move.new
+        name = _quoted(move.ref.removeprefix(HEADS))
+        refs = refs | {f"with/{name}/old": move.old, f"with/{name}/new": move.new}
+    return Backup(f"{ROOT}/{_quoted(branch)}/{number}", refs)
+
+
+def _numbered(repo: Repo, branch: str) -> dict[int, Backup]:
+    """In order, with those of which the user has deleted a part."""
     folder = f"{ROOT}/{_quoted(branch)}/"
     numbered: dict[int, dict[str, str]] = {}
     for ref, sha in list_refs(repo, folder).items():
         number, _, name = ref.removeprefix(folder).partition("/")
         if number.isdecimal():
             numbered.setdefault(int(number), {})[name] = sha
-    return [
-        Backup(f"{folder}{number}", refs) for number, refs in sorted(numbered.items()) if {"old", "base"} <= refs.keys()
-    ]
-
-
-def next_backup(repo: Repo, branch: str, refs: dict[str, str], others: list[Move]) -> Backup:
-    earlier = list_backups(repo, branch)
-    number = int(earlier[-1].prefix.rpartition("/")[2]) + 1 if earlier else 1
-    for move in others:
-        assert move.old and move.new
-        name = _quoted(move.ref.removeprefix(HEADS))
-        refs = refs | {f"with/{name}/old": move.old, f"with/{name}/new": move.new}
-    return Backup(f"{ROOT}/{_quoted(branch)}/{number}", refs)
+    return {number: Backup(f"{folder}{number}", refs) for number, refs in sorted(numbered.items())}
 
 
 def _quoted(branch: str) -> str:

@@ -12,13 +12,12 @@ from suspect_commits.git.hunks import read_hunks
 from suspect_commits.git.repo import Repo
 from suspect_commits.review.messages import AUTOSQUASH, Message, is_ai_coauthor
 from suspect_commits.review.styles import style_problems
-from suspect_commits.testrun import DEFAULT_TIMEOUT, project_command, run_tests
+from suspect_commits.testrun import DEFAULT_TIMEOUT, output_tail, project_command, run_tests
 from suspect_commits.text import counted, one_line
 
 Check = dict[str, Any]
 Messages = Mapping[str, Message]
 LISTED = 50
-OUTPUT_LINES = 20
 _TEST_RESULTS = {
     "passed": ("passed", "passed"),
     "failed": ("failed", "failed"),
@@ -42,7 +41,7 @@ def run_project_tests(root: str, override: str | None, timeout: float = DEFAULT_
         return TestRun("no_command", None, check("tests", "skipped", summary))
     outcome, shown = run_tests(root, command.text, timeout), one_line(command.text)
     status, words = _TEST_RESULTS[outcome.status]
-    tail = list(filter(str.strip, outcome.output.splitlines()))[-OUTPUT_LINES:] if status == "failed" else []
+    tail = output_tail(outcome.output) if status == "failed" else []
     return TestRun(outcome.status, shown, check("tests", status, f"`{shown}` {words}", tail))
 
 
@@ -73,7 +72,8 @@ def conflict_markers(repo: Repo, commits: Sequence[Commit], base: str) -> Check:
     requests = [commit.sha for commit in reversed(commits) if len(commit.parents) < 2]
     requests += [f"{commits[0].sha} {base}"] if len(requests) < len(commits) else []
     places, read = [], 0
-    for sha, files in read_hunks(repo, requests):
+    # --text, since lock files, where conflicts are common, are often marked `-diff`.
+    for sha, files in read_hunks(repo, requests, "--text", "-G^(<<<<<<< |>>>>>>>)"):
         read += 1
         places += [
             f"{sha[:8]} {file.path}:{number}"

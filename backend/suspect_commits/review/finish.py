@@ -6,7 +6,7 @@ from typing import Any
 from suspect_commits.config import CONFIG_FILE, load_config
 from suspect_commits.errors import SuspectError, UsageError
 from suspect_commits.git.checkout import uninterrupted
-from suspect_commits.git.refs import Move, is_ancestor, list_refs, move_refs
+from suspect_commits.git.refs import Move, is_ancestor, list_refs, merge_base, move_refs
 from suspect_commits.git.repo import Repo
 from suspect_commits.git.user_programs import Unsealed
 from suspect_commits.review import merging, removal
@@ -43,14 +43,16 @@ def review_finish(
         removal.require_removable(checkout, name, remove_worktree)
 
     validate = partial(validate_checkout, checkout, test_cmd=test_cmd, timeout=timeout, style=style)
-    # Whatever is already pushed to the branch's upstream, trunk gains all that it lacks.
-    validation, notes = validate(base or (None if is_merged else tip)), []
+    # All that trunk lacks, even if the branch's upstream has it; but not what a stale trunk has yet to pull.
+    tips = trunk.tips if trunk and not is_merged else []
+    validation = validate(base or (merge_base(checkout, head, *tips) if tips else None))
+    notes = []
     if validation["passed"] and has_diverged:
         if merge == "rebase":
             notes += merging.rebase_onto(checkout, branch, head, tip, allow_published)
         else:
             merging.merge_onto(checkout, branch, head, tip)
-        validation = validate(tip)
+        validation = validate(merge_base(checkout, current_head(checkout), *tips))
         if not validation["passed"]:
             notes.append("the branch now holds trunk's commits too; `suspect review undo` takes it back")
     result = {
@@ -62,6 +64,8 @@ def review_finish(
         return result
     _publish(checkout, validation["head"], tag, None if is_merged else (name, tip))
     result |= {"outcome": "finished", "tag": tag, "merged": None if is_merged else merge if has_diverged else "ff"}
+    if not all(is_ancestor(checkout, one, validation["head"]) for one in tips):
+        notes.append(f"a remote's {one_line(name)} has commits that the local one lacks; pull before you push")
     if merge and is_merged:
         notes.append(f"{one_line(name)} already holds this branch")
     return _without_branch(checkout, branch, name, result) if delete_branch else result

@@ -130,7 +130,10 @@ def _field_faults(action: Action) -> Iterator[str]:
     required, optional = _FIELDS[action["action"]]
     yield from (f"needs {name}" for name in required if name not in action)
     yield from (f"takes no {name}" for name in action if name not in ("hash", "action", *required, *optional))
-    messages = [action.get("new_message", ""), *(part["message"] for part in action.get("split_into", ()))]
+    messages = [part["message"] for part in action.get("split_into", ())]
+    messages += [action["new_message"]] if "new_message" in action else []
+    if not all(map(str.strip, messages)):
+        yield "has an empty message (write one)"
     if any(char == "\0" or "\ud800" <= char <= "\udfff" for message in messages for char in message):
         yield "has a message with a NUL or a broken character"
 

@@ -16,13 +16,18 @@ from suspect_commits.review.validate import validate_commits, with_tests
 from suspect_commits.text import counted
 
 
+def unfinished_result() -> dict[str, Any]:
+    reason = "The run did not finish; `git reflog` shows whether it had moved the branch."
+    unknown = dict.fromkeys(("base", "old_head", "new_head", "plan", "validation"))
+    return {"schema_version": 1, "outcome": "failed", "reason": reason, "decisions": [], **unknown}
+
+
 def apply_unattended(
     repo: str, base: str | None, read_plan: Callable[[], Plan | None], test_cmd: str | None, timeout: float,
     allow_published: bool,
 ) -> dict[str, Any]:  # fmt: skip
     """Never raises: a failure is a result too."""
-    result: dict[str, Any] = {"schema_version": 1, "outcome": "failed", "reason": "", "decisions": []}
-    result |= dict.fromkeys(("base", "old_head", "new_head", "plan", "validation"))
+    result = unfinished_result()
     try:
         if not base:
             raise UsageError("--unattended needs --base; name the last commit to leave as it is.")

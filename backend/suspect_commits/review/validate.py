@@ -77,15 +77,25 @@ def _review_under_way(repo: Repo, config: Config, head: str, upstream: str | Non
         return None
     backup, trunk = backups[-1], find_trunk(repo, config)
     published = [*([upstream] if upstream else []), *(trunk.tips if trunk and trunk.name != branch else [])]
-    if backup.is_reset:  # it is over once a commit has the old content again
-        trees = [commit.tree for commit in commits_between(repo, backup.base, head)]
-        return None if repo.text("rev-parse", f"{backup.old}^{{tree}}") in trees[1:] else backup
-    return None if any(is_ancestor(repo, backup.new, tip) for tip in published) else backup
+    first = backup.new
+    if backup.is_reset:
+        line = repo.text("rev-list", "--first-parent", "--no-commit-header", "--format=%H %T", head, f"^{backup.base}")
+        regrouped = [row.split() for row in line.splitlines()]
+        old_tree = repo.text("rev-parse", f"{backup.old}^{{tree}}")
+        if not regrouped:
+            return backup
+        if any(tree == old_tree for _, tree in regrouped[1:]):  # the old content was reached, and this is new work
+            return None
+        first = regrouped[-1][0]
+    return None if any(is_ancestor(repo, first, tip) for tip in published) else backup
 
 
 def _same_tree(repo: Repo, backup: Backup, head: str) -> checks.Check:
     if differing := [decode(change[-1]) for change in changed_paths(repo, backup.old, head)]:
-        summary = f"the commits lack or alter content from before the reset, which {backup.prefix}/old holds"
+        summary = (
+            "the commits lack or alter content from before the reset; commit that content first, or accept the "
+            f"difference by deleting its backup: `git update-ref -d {backup.prefix}/old`"
+        )
         return checks.check("same_tree", "failed", summary, differing)
     return checks.check("same_tree", "passed", "the content is as it was before the reset")
 
