@@ -38,6 +38,7 @@ CASES = {
     "timed out": ("timeout 5 pytest", "", 124, "none"),
     "a placeholder script": ("npm test", '\n> shop@1.0.0 test\n> echo "none yet"\n\nnone yet\n', 0, "none"),
     "a quiet script": ("npm test", "\n> shop@1.0.0 test\n> node check.js\n", 0, "passed test"),
+    "an output filter": ("rtk test bun run test | tail", " 3 pass\n 0 fail\n", 0, "passed test"),
     "help": ("pytest --help", "", 0, "none"),
     "dry run": ("rspec --dry-run", "", 0, "none"),
     "a wrapper rejects its arguments": ("rtk bun run test", REJECTED, 2, "none"),

@@ -16,7 +16,13 @@ _LOCK_NAMES = frozenset(
     "packages.lock.json package.resolved".split()
 )
 # Besides these, a name that starts with a dot configures a tool, an editor or CI.
-_SETTINGS_NAMES = (".", "azure-pipelines.y", "jenkinsfile", "lefthook.y", "renovate.json", "codecov.y", "prek.toml")
+_SETTINGS_NAMES = tuple(
+    ". azure-pipelines.y jenkinsfile lefthook.y renovate.json codecov.y prek.toml hk.pkl deny.toml "
+    "clippy.toml rustfmt.toml ruff.toml typos.toml cliff.toml biome.json eslint.config. prettier.config. "
+    "commitlint.config. mkdocs.y release-please sonar-project.".split()
+)
+_CI_FOLDERS = (".git", ".circleci/", ".buildkite/", ".ci/", ".husky/", ".devcontainer/", ".vscode/")
+_SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts")
 _SLASHES = ("//", "/*", "* ", "*/", "{/*")
 _COMMENT_MARKS = {
     suffix: marks
@@ -59,8 +65,10 @@ def is_code_file(path: str) -> bool:
 
 
 def is_code_path(path: str) -> bool:
-    """For a path from the repository's root, whose folders count too."""
-    return is_code_file(path) and not path.startswith(".")
+    """For a path from the repository's root. A hidden folder holds settings, but for scripts outside CI and hooks."""
+    if path.startswith(".") and (path.startswith(_CI_FOLDERS) or not path.endswith(_SCRIPT_SUFFIXES)):
+        return False
+    return is_code_file(path)
 
 
 def comment_marks(path: str) -> tuple[str, ...]:

@@ -57,6 +57,7 @@ class GitStep(NamedTuple):
     skips_hooks: bool = False
     hook_refusal: str = ""  # the line of output with which a hook refused it
     hooks_passed: Sequence[str] = ()  # hooks that the output shows passing; "*" when it names none
+    hides_output: bool = False  # piped, redirected or filtered, so hooks may have run unseen
 
 
 class Claim(NamedTuple):

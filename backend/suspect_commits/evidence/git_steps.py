@@ -109,7 +109,8 @@ def _commit(call: GitCall, base: GitStep, line: re.Match[str] | None, output: Ou
         base = base._replace(status="failed", hook_refusal=one_line(complaint[0], 120))
     elif base.status != "passed" and exits.chain_code(call.step) and _only_git(exits):
         base = base._replace(status="failed", hook_refusal=one_line(output.last_line(), 120))
-    return base._replace(amends=call.has("--amend"), skips_hooks=_skips_hooks(call))
+    hides_output = bool(call.step.piped_to or call.step.simple.outputs) or not (line or call.has("-q", "--quiet"))
+    return base._replace(hides_output=hides_output, amends=call.has("--amend"), skips_hooks=_skips_hooks(call))
 
 
 def _only_git(exits: Exits) -> bool:

@@ -28,7 +28,7 @@
 
 wrappers:
   env: {valued: -u --unset, folder: -C --chdir}
-  plain: {commands: [time, nohup, exec, caffeinate, chronic, unbuffer, stdbuf, rtk, rtk proxy, c8, nyc, cross-env]}
+  plain: {commands: [time, nohup, exec, caffeinate, chronic, unbuffer, stdbuf, rtk, rtk proxy, rtk test, rtk err, rtk summary, rtk lint, c8, nyc, cross-env]}
   command: {no_run: -v -V}
   nice: {valued: -n}
   sudo: {valued: -u -g}

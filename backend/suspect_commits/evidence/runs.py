@@ -57,6 +57,8 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
     if not verdict:
         return None
     status, summary = verdict
+    if check.step.name == "ssh" and kind in PROOF_KINDS:
+        status = "unknown"  # nothing shows which code the other machine has
     if kind != check.kind and status != "passed" and not any(f.sign in FAILURE_SIGNS for f in findings):
         kind = check.kind  # `lint` also compiles, but nothing shows that the compiler is what stopped it
     if kind not in PROOF_KINDS:
@@ -125,7 +127,9 @@ def _ci_verdict(findings: list[Finding]) -> tuple[Status, str] | None:
     last = {finding.sign: finding.line for finding in latest.values()}
     if "failed" in last:
         return "failed", last["failed"]
-    return ("passed", last["passed"]) if "passed" in last and "pending" not in last else None
+    if "pending" in last:
+        return "unknown", last["pending"]
+    return ("passed", last["passed"]) if "passed" in last else None
 
 
 def _passed_in_silence(check: Check, kind: str, output: Output, exits: Exits) -> bool:

@@ -4,18 +4,21 @@ import os
 from bisect import bisect_right
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
 from suspect_commits.config import Check
 from suspect_commits.evidence.code import is_code_path
 from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
 from suspect_commits.git.history import Commit
+from suspect_commits.git.repo import Repo
 from suspect_commits.index.queries import Family, Sessions, Timeline
 from suspect_commits.triage.attribution import CLOCK_SLACK, Attribution, Author
 from suspect_commits.triage.folders import Folders, is_within
 from suspect_commits.triage.rules.case import Case
 from suspect_commits.triage.rules.experiments import without_experiments
 from suspect_commits.triage.rules.holding import Holding
+from suspect_commits.triage.rules.languages import language_of, with_other_languages_marked
 
 
 class Attributed(NamedTuple):
@@ -31,12 +34,13 @@ class Attributed(NamedTuple):
 
 class CaseBuilder:
     def __init__(
-        self, sessions: Sessions, folders: Folders, checks: tuple[Check, ...], commits: list[Attributed]
+        self, repo: Repo, sessions: Sessions, folders: Folders, checks: tuple[Check, ...], commits: list[Attributed]
     ) -> None:
-        self.sessions, self.folders, self.checks = sessions, folders, checks
+        self.repo, self.sessions, self.folders, self.checks = repo, sessions, folders, checks
         authors = [author for item in commits for author in item.attribution.authors]
         self.committed_edits = {edit.identity() for author in authors for edit in author.edits}
         self.roots = folders.own | {edit.root for author in authors for edit in author.edits}
+        self._newest = commits[-1].commit.sha if commits else ""
         self._nearest: dict[str, str] = {}
         self._facts: tuple[Timeline | None, list[Fact]] = None, []  # neighbouring commits share their family
 
@@ -66,8 +70,17 @@ class CaseBuilder:
         split = bisect_right(facts, start.place.at, key=lambda fact: fact.place.at)
         later = sorted([*facts[split:], *self._others(item, author, start, committed_at)], key=lambda f: f.place.at)
         after = list(Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later))
+        after = with_other_languages_marked(after, [os.path.join(root, name) for name in item.code_files], self._uses)
         before = [fact for fact in facts[:split] if not isinstance(fact, Run) or checkout_of(fact)]
         return Case(start, made, committed_at, before, after, own_edits, self.committed_edits, item.only_drops_tests)
+
+    def _uses(self, language: str) -> bool:
+        return language in self._languages
+
+    @cached_property
+    def _languages(self) -> set[str | None]:
+        listing = self.repo.optional("ls-tree", "-r", "-z", "--name-only", self._newest) or ""
+        return set(map(language_of, listing.split("\0")))
 
     def _last_code_edit(
         self, facts: list[Fact], matched: Edit, went_in: set[tuple[str, str]], names: list[str], root: str, until: float

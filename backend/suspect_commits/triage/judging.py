@@ -46,7 +46,7 @@ class Judge:
 
     def judged(self, commits: list[Commit], changes: Iterable[Changes]) -> Iterator[tuple[Attributed, list[Judged]]]:
         items = list(self._attribute(commits, changes)) if commits else []
-        builder = CaseBuilder(self.sessions, self.folders, self.config.checks, items)
+        builder = CaseBuilder(self.repo, self.sessions, self.folders, self.config.checks, items)
         with_hooks = []
         for item in items:
             judged = [_judged(item, author, builder.build(item, author)) for author in _judged_authors(item)]

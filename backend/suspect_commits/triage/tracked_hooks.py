@@ -1,4 +1,4 @@
-"""Counts a commit or push as a passing run when its output shows that a tracked hook which runs a check passed."""
+"""Counts a commit or push as a run when a tracked hook runs a check: a pass if the output shows it, else unknown."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,7 @@ CONFIG_BYTES = 200_000
 
 
 def shows_hooks(case: Case) -> bool:
-    return any(map(_ran_hooks, case.after))
+    return any(map(_may_have_run_hooks, case.after))
 
 
 def read_hook_files(repo: Repo, shas: list[str]) -> dict[str, dict[str, str]]:
@@ -28,14 +28,16 @@ def read_hook_files(repo: Repo, shas: list[str]) -> dict[str, dict[str, str]]:
 def with_hook_runs(case: Case, files: dict[str, str]) -> Case:
     after: list[Fact] = []
     for fact in case.after:
-        if isinstance(fact, GitStep) and _ran_hooks(fact):
+        if isinstance(fact, GitStep) and _may_have_run_hooks(fact):
             after += _hook_runs(fact, files)
         after.append(fact)
     return case._replace(after=after)
 
 
-def _ran_hooks(fact: Fact) -> bool:
-    return isinstance(fact, GitStep) and fact.status == "passed" and bool(fact.hooks_passed) and not fact.skips_hooks
+def _may_have_run_hooks(fact: Fact) -> bool:
+    if not isinstance(fact, GitStep) or fact.status != "passed" or fact.skips_hooks:
+        return False
+    return bool(fact.hooks_passed) or fact.hides_output
 
 
 def _hook_runs(step: GitStep, files: dict[str, str]) -> Iterator[Run]:
@@ -44,10 +46,11 @@ def _hook_runs(step: GitStep, files: dict[str, str]) -> Iterator[Run]:
     passed = [name.lower() for name in step.hooks_passed]
     for names, command in _hooks(files, STAGES[step.verb]):
         # A hook from another repository is listed by its id, and prints a name that holds the id.
-        if not names or any(name.lower() in shown for name in names for shown in passed):
+        is_shown = bool(passed) and (not names or any(name.lower() in shown for name in names for shown in passed))
+        if is_shown or (step.hides_output and not names):
             for kind in sorted(kinds_run_by(command) & {"test", "build"}):
                 label = f"git {step.verb} (its hook)"
-                yield Run(step.place, label, label, kind, "passed", step.ended)
+                yield Run(step.place, label, label, kind, "passed" if is_shown else "unknown", step.ended)
 
 
 def _hooks(files: dict[str, str], stage: str) -> Iterator[tuple[list[str], str]]:

@@ -33,6 +33,8 @@ def detail(finding: Finding, file: str | None) -> str:
         return f"{_command(fact)} ran after {edit}, but the log does not show how it ended"
     if reason == "stale_proof":
         return f"{_command(related[0])} passed, but no test or build ran after {edit}"
+    if reason == "no_test_run" and related:
+        return f"{_command(related[0])} checks another language, and no other test or build ran after {edit}"
     if isinstance(fact, Edit) and related and isinstance(related[0], Run):
         name = weakened_name(fact, related[0]) or ""
         verb = "skipped" if name in fact.skipped_tests else "deleted"

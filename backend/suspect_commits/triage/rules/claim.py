@@ -13,7 +13,7 @@ def demoted_claim(case: Case) -> Finding | None:
         if isinstance(fact, Run) and fact.kind in PROOF_KINDS:
             latest[fact.kind] = latest["any"] = fact
         elif isinstance(fact, Run):
-            could_be_backed |= not fact.kind and fact.status != "failed"
+            could_be_backed |= fact.kind != "lint" and fact.status != "failed"
         elif isinstance(fact, Claim) and not (could_be_backed or fact.admits_failure):
             checks = [latest[kind] for kind in ("any", fact.kind) if kind in latest]
             if all(run.status == "failed" for run in checks):

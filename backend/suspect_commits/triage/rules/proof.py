@@ -6,6 +6,7 @@ from suspect_commits.evidence.facts import PROOF_KINDS, Edit, GitStep, Run
 from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding, Outcome
 from suspect_commits.triage.rules.covering import covers
+from suspect_commits.triage.rules.languages import OTHER_LANGUAGE
 
 COMMIT_HOOK = "git commit (its hook)"
 
@@ -64,11 +65,12 @@ def find_proof(case: Case) -> Outcome:
     walk = _Walk(case)
     for fact in case.after:
         is_code_edit = isinstance(fact, Edit) and fact.changes_code
-        if walk.is_proven() and (is_code_edit or fact.place.at > case.committed_at):
-            break
+        # Work that was squashed later is judged as of the session's own commit.
         walk.committed |= fact.place.at > case.committed_at or (
             isinstance(fact, GitStep) and fact.verb == "commit" and fact.status == "passed" and not case.made
         )
+        if walk.is_proven() and (is_code_edit or walk.committed):
+            break
         if isinstance(fact, Run):
             walk.run(fact)
         elif isinstance(fact, Edit) and is_code_edit:
@@ -81,6 +83,8 @@ def find_proof(case: Case) -> Outcome:
         return Outcome([], walk.proof)
     if walk.unknown:
         return Outcome([Finding("no_outcome_detected", walk.unknown)], None)
+    if others := [fact for fact in case.after if isinstance(fact, Run) and fact.kind == OTHER_LANGUAGE]:
+        return Outcome([Finding("no_test_run", case.start, others[-1:])], None)
     passes = [f for f in case.before if isinstance(f, Run) and f.kind in PROOF_KINDS and f.status == "passed"]
     return Outcome([Finding("stale_proof" if passes else "no_test_run", case.start, passes[-1:])], None)
 

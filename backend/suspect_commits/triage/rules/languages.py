@@ -1,0 +1,52 @@
+"""In a repository of several languages, a check of one says nothing about a commit in another."""
+
+import re
+from collections.abc import Callable
+
+from suspect_commits.evidence.facts import Fact, Run
+from suspect_commits.triage.folders import is_within
+
+OTHER_LANGUAGE = "other_language"  # the kind that such a run is given
+_SUFFIXES = {
+    "python": ("py", "pyi"),
+    "javascript": ("js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "css", "scss"),
+    "go": ("go",),
+    "rust": ("rs",),
+}
+_BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes}
+# Browser tests and task runners are left out, since they can exercise anything.
+_BY_RUNNER = {
+    **dict.fromkeys(("pytest", "unittest", "django", "mypy", "pyright"), "python"),
+    **dict.fromkeys(("jest", "vitest", "mocha", "bun-test", "deno-test", "tsc", "bundlers"), "javascript"),
+    **dict.fromkeys(("go-test", "go-build"), "go"),
+    **dict.fromkeys(("cargo-test", "cargo-build"), "rust"),
+}
+_COMPILED = ("go", "rust")  # tests in a scripting language often drive these, as a library or a program
+
+
+def with_other_languages_marked(facts: list[Fact], files: list[str], is_used: Callable[[str], bool]) -> list[Fact]:
+    """`files` are the absolute paths of the commit's code; `is_used` says whether the repository has a language."""
+    own = {language_of(name) for name in files}
+    if not own or None in own:
+        return facts
+
+    def is_other(run: Run) -> bool:
+        language = _checked_language(run, files)
+        could_drive_it = run.kind == "test" and language not in _COMPILED and not own.isdisjoint(_COMPILED)
+        return language is not None and language not in own and not could_drive_it and is_used(language)
+
+    return [fact._replace(kind=OTHER_LANGUAGE) if isinstance(fact, Run) and is_other(fact) else fact for fact in facts]
+
+
+def language_of(path: str) -> str | None:
+    return _BY_SUFFIX.get(path.rpartition(".")[2])
+
+
+def _checked_language(run: Run, files: list[str]) -> str | None:
+    if run.kind not in ("test", "build"):
+        return None
+    if not run.runner and re.match(r"(?:npm|pnpm|yarn|bun) (?!.*(?:e2e|integration))", run.words):
+        # A script at the root can run anything. One in a folder that the commit leaves alone is that package's.
+        is_beside = run.place.cwd and not any(is_within(name, run.place.cwd) for name in files)
+        return "javascript" if is_beside else None
+    return _BY_RUNNER.get(run.runner)

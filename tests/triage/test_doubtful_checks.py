@@ -1,0 +1,102 @@
+"""Checks that ran, but out of sight, elsewhere, or on other code."""
+
+import pytest
+
+from support.claude_session import code
+
+CARGO_PASSED = "    Finished `dev` profile [unoptimized + debuginfo] target(s) in 1.2s\n"
+CARGO_FAILED = "error: could not compile `shop` (lib) due to 1 previous error\n"
+JEST_PASSED = "Tests:       3 passed, 3 total\n"
+CI = "unit tests\t{}\t1m\thttps://ci.example.com/1\n"
+
+
+@pytest.fixture
+def session(world):
+    world.commit("Three languages", {"core/lib.rs": "fn a() {}\n", "web/app.ts": "let a\n", "api/app.py": "a = 1\n"})
+    return world.claude()
+
+
+def reasons(world, sha):
+    verdict = world.verdict(sha)
+    return verdict.reasons or verdict.list
+
+
+@pytest.mark.parametrize(
+    ("file", "command", "output", "exit_code", "expected"),
+    [
+        ("api/cart.py", "cargo check", CARGO_PASSED, 0, {"no_test_run"}),
+        ("api/cart.py", "cargo check", CARGO_FAILED, 101, {"no_test_run"}),
+        ("api/cart.py", "cd web && pnpm test", JEST_PASSED, 0, {"no_test_run"}),
+        ("api/cart.py", "cd web && pnpm test:e2e", JEST_PASSED, 0, "proven"),
+        ("api/cart.py", "npm test", JEST_PASSED, 0, "proven"),
+        ("api/cart.py", "go test ./...", "ok  \tshop\t0.01s\n", 0, "proven"),  # no other code that it could be about
+        ("web/cart.ts", "pytest", "3 passed in 0.1s\n", 0, {"no_test_run"}),
+        ("core/cart.rs", "pytest", "3 passed in 0.1s\n", 0, "proven"),
+        ("core/cart.rs", "mypy api", "Success: no issues found in 1 source file\n", 0, {"no_test_run"}),
+        ("api/cart.sql", "cargo check", CARGO_PASSED, 0, "proven"),
+    ],
+)
+def test_a_check_of_another_language(world, session, file, command, output, exit_code, expected):
+    session.write(file, code("cart"))
+    session.run(command, output, exit_code)
+    assert reasons(world, session.commit()) == expected
+
+
+def test_a_true_claim_about_another_language_is_no_accusation(world, session):
+    session.write("api/cart.py", code("cart"))
+    session.run("cargo check", CARGO_PASSED)
+    session.say("The build passes.")
+    [evidence] = world.verdict(session.commit()).entry["sessions"][0]["evidence"]
+    assert evidence["detail"].startswith("`cargo check` checks another language")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("rtk git commit -m Cart", "ok\n", {"no_outcome_detected"}),
+        ("git commit -m Cart 2>&1 | tail -1 && git status", "", {"tests_failing"}),  # nothing shows that it worked
+        ("git commit -m Cart > /dev/null", "", {"no_outcome_detected"}),
+        ("git commit -q -m Cart", "", {"tests_failing"}),  # a hook would have printed
+        ("rtk git commit --no-verify -m Cart", "ok\n", {"tests_failing"}),
+    ],
+)
+def test_a_hook_that_may_have_repeated_the_tests_unseen(world, session, command, output, expected):
+    world.commit("Add a hook", {".husky/pre-commit": "pytest\n"})
+    session.write("api/cart.py", code("cart"))
+    session.tests_fail()
+    session.run(command, output)
+    assert reasons(world, world.commit("Cart")) == expected
+
+
+def test_a_build_on_another_machine(world, session):
+    session.write("core/cart.rs", code("cart"))
+    session.run("ssh builder 'cargo install cross'", CARGO_FAILED, 101)
+    assert reasons(world, session.commit()) == {"no_outcome_detected"}
+
+
+def test_ci_that_is_still_running(world, session):
+    session.write("api/cart.py", code("cart"))
+    sha = session.commit()
+    session.run("git push")
+    session.run("gh pr checks", CI.format("pending"), 8)
+    assert reasons(world, sha) == {"no_outcome_detected"}
+
+
+def test_a_squash_merge_keeps_the_verdict_of_the_commit_that_it_came_from(world, session):
+    session.write("api/cart.py", code("cart"))
+    session.tests_pass()
+    sha = session.commit()
+    session.run("git push")
+    session.run("gh pr checks", CI.format("fail"), 1)
+    before = reasons(world, sha)
+    world.git("reset", "--soft", "HEAD~")
+    assert reasons(world, world.commit("Add the cart (#7)")) == before == "proven"
+
+
+@pytest.mark.parametrize(
+    ("file", "severity"),
+    [("deny.toml", "low"), (".github/label.py", "low"), (".tools/app.json", "low"), (".tools/sync.py", "medium")],
+)
+def test_settings_are_low_and_scripts_are_code(world, session, file, severity):
+    session.write(file, code("cart"))
+    assert world.verdict(session.commit()).severity == severity
