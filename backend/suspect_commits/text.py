@@ -1,8 +1,13 @@
 """Makes text from logs, commits and issues safe to store and to show."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar, cast
 
+F = TypeVar("F", bound=Callable[..., object])
 MASK = "***"
+REMEMBERED_LENGTH = 2000
 
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[@-Z\\-_])"
 _VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"'&;]+)"""
@@ -34,6 +39,17 @@ _SECRETS = (
 )
 
 
+def remembered(function: F) -> F:
+    """Keeps the latest answers for a short text, the first argument: agents repeat themselves."""
+    cached = lru_cache(maxsize=1024)(function)
+
+    @wraps(function)
+    def answer(text: str, *rest: object) -> object:
+        return (cached if len(text) <= REMEMBERED_LENGTH else function)(text, *rest)
+
+    return cast(F, answer)
+
+
 def without_escapes(text: str) -> str:
     """`text` without terminal escape sequences, such as colours."""
     return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
@@ -59,8 +75,13 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int = 200) -> str:
     """Untrusted text as one masked line of at most `limit` characters."""
     # The margin lets a secret that straddles the limit be recognised before the cut.
-    line = mask_secrets(" ".join(printable(" ".join(text[: limit * 4 + 400].split())).split()))
+    line = _masked_line(text[: limit * 4 + 400])
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+@lru_cache(maxsize=1024)
+def _masked_line(text: str) -> str:
+    return mask_secrets(" ".join(printable(" ".join(text.split())).split()))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from suspect_commits.evidence.shell_syntax import Group, Item, Simple, parse
+from suspect_commits.text import remembered
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 NESTING_LIMIT = 8
@@ -24,6 +25,7 @@ class Step:
         "decides",
         "gate",
         "index",
+        "name",
         "piped_from",
         "piped_to",
         "simple",
@@ -34,15 +36,12 @@ class Step:
     def __init__(self, index: int, simple: Simple, typed: list[str], words: list[str], cwd: str) -> None:
         self.index, self.simple, self.cwd = index, simple, cwd  # cwd is empty when unknown
         self.typed, self.words = typed, words  # with and without wrappers
+        self.name = words[0].rpartition("/")[2] if words else ""
         self.chain = 0  # which of the script's `;`-separated commands holds it
         self.decides = True  # a zero status of that chain means that this step ran and succeeded
         self.gate = index  # each step up to this index runs only if this one succeeded
         self.piped_from: Step | None = None
         self.piped_to: Step | None = None
-
-    @property
-    def name(self) -> str:
-        return self.words[0].rpartition("/")[2] if self.words else ""
 
 
 class Script(NamedTuple):
@@ -50,7 +49,9 @@ class Script(NamedTuple):
     last_chain: int  # the one whose status is the script's
 
 
+@remembered
 def parse_script(text: str, cwd: str, unwrap: Unwrap) -> Script:
+    """The result is shared between callers, and must not be changed."""
     walk = _Walk(cwd, unwrap)
     return Script(walk.steps, walk.sequence(parse(text), depth=0))
 

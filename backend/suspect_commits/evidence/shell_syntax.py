@@ -1,8 +1,14 @@
 """Shell text to a flat list of commands and the operators between them."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
+
+from suspect_commits.text import remembered
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -40,7 +46,7 @@ class Item(NamedTuple):
     then: str = ";"  # the operator after it
 
 
-@lru_cache(maxsize=256)
+@remembered
 def parse(text: str) -> list[Item]:
     if _PLAIN.fullmatch(text) and (items := _parse_plain(text)):
         return items
@@ -73,9 +79,15 @@ def _parse_plain(text: str) -> list[Item]:
 @cache
 def _parser() -> "Parser":
     import tree_sitter
-    import tree_sitter_bash
 
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+    return tree_sitter.Parser(tree_sitter.Language(_grammar().language()))
+
+
+def _grammar() -> ModuleType:
+    """The compiled module alone. Its package imports importlib.resources, which takes a tenth of a report's time."""
+    package = PathFinder.find_spec("tree_sitter_bash")
+    spec = package and PathFinder.find_spec("tree_sitter_bash._binding", package.submodule_search_locations)
+    return module_from_spec(spec) if spec else import_module("tree_sitter_bash")
 
 
 def _closed(items: list[Item]) -> list[Item]:

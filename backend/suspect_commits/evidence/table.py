@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from suspect_commits.folders import shipped
+from suspect_commits.shipped_yaml import load_shipped
 
 _VERSIONED = re.compile(r"(python|pypy|pip|ruby|gcc|g\+\+|clang|clang\+\+)[-\d.]+$")
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -78,10 +78,7 @@ class Table:
 
 @cache
 def table() -> Table:
-    import yaml
-
-    with open(shipped("evidence", "runners.yaml"), "rb") as file:
-        return Table(yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return Table(load_shipped("evidence", "runners.yaml"))
 
 
 def split_arguments(words: list[str], tool: Tool) -> Arguments:

@@ -38,6 +38,7 @@ PASSIVE_TOOLS = tuple(
     "Read Grep Glob LS Web Task Todo Agent Skill Ask Enter Exit ToolSearch SendMessage Structured mcp__".split()
 )
 LARGE_LINE = 8000
+HEAD = 1000  # bytes in which a record says what it is
 NOT_TYPED = ("<local-command-", "<system-reminder", "<bash-stdout", "<bash-stderr")
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
 LAUNCHED = re.compile(r"Command [^\n]{0,120}?background[^\n]{0,40}?ID: (\w+)")
@@ -77,8 +78,10 @@ class ClaudeReader(jsonl.LineReader):
         yield from self.background.unfinished()
 
     def read(self, line: bytes, number: int) -> None:
-        if len(line) > LARGE_LINE and not self.open_calls and _is_whole_result(line):
-            return  # such as a file that was read: most of a log's bytes, and nothing waits for it
+        if len(line) > LARGE_LINE and _is_whole_result(line):
+            if not any(call.encode() in line for call in self.open_calls):
+                return  # such as a file that was read: most of a log's bytes, and nothing waits for it
+            line = _without_original_file(line)
         record = decode_record(line)
         kind = record.type
         if kind == "assistant" or kind == "user":
@@ -162,7 +165,15 @@ class ClaudeReader(jsonl.LineReader):
 
 
 def _is_whole_result(line: bytes) -> bool:
-    return line.find(b'"type":"tool_result"', 0, 1000) > 0 and line.endswith(b'"}\n')
+    return line.find(b'"type":"tool_result"', 0, HEAD) > 0 and line.endswith(b'"}\n')
+
+
+def _without_original_file(line: bytes) -> bytes:
+    """An edit's result holds the whole file as it was. Inside a string, these quotes would be escaped."""
+    is_nested = line.find(b'"data":{', 0, HEAD) > 0  # a subagent's progress can hold many results
+    start = -1 if is_nested else line.find(b',"originalFile":"')
+    end = line.rfind(b'","structuredPatch":[', start) if start > 0 else -1
+    return line[:start] + line[end + 1 :] if end > 0 else line
 
 
 def _place(record: Record, number: int, key: str | None) -> Place:

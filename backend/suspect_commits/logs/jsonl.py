@@ -29,7 +29,7 @@ BAD_RECORD = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
 # Measuring every line's depth would double the time, so only lines with a long run of closing brackets are
 # measured. Other shapes meet the decoder's own limit.
 _SAMPLE_STEP = 80
-_CLOSERS = re.compile(rb"[]}]{6}")
+_ONE_CLOSER = bytes.maketrans(b"}", b"]")
 
 
 class LineReader(ABC):
@@ -83,7 +83,7 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
         number += 1
         offsets[number] = offset
         try:
-            if size > 2 * DEPTH_LIMIT and _CLOSERS.search(line[::_SAMPLE_STEP]):
+            if size > 2 * DEPTH_LIMIT and line[::_SAMPLE_STEP].translate(_ONE_CLOSER).find(b"]]]]]]") >= 0:
                 _check_depth(line)
             reader.read(line if offset else line.removeprefix(codecs.BOM_UTF8), number)
         except BAD_RECORD:

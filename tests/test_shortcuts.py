@@ -1,0 +1,92 @@
+"""Each shortcut that makes reading faster gives the result of the long way."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from suspect_commits.evidence import commands, looking
+from suspect_commits.folders import index_path, shipped
+from suspect_commits.logs import claude_code
+from suspect_commits.logs.events import Command, FileEdit, Place
+from suspect_commits.shipped_yaml import load_shipped
+from suspect_commits.text import REMEMBERED_LENGTH, remembered
+
+PLACE = Place(0, 1, "key", "session", cwd="/shop")
+
+
+def facts_of(text, output="1 failed in 1s\n[main abc1234] x", exit_code=0):
+    return list(commands.command_facts(Command(PLACE, text, output, exit_code, 1)))
+
+
+def test_a_command_that_only_looks_leaves_no_fact_when_it_is_parsed(monkeypatch):
+    chance = random.Random(7)
+    starts = [*looking.PROGRAMS, *(f"git {verb}" for verb in looking.GIT_VERBS), "git -C a log", "sed -n '1,9p'"]
+    starts += [f"gh {command}" for command in looking.GH_COMMANDS]
+    words = ["a.py", "-i", "'a; b'", '"a\\"; pytest"', '"$x"', "2>&1", "a\\;b", "\\\n", "commit", "checks", "watch"]
+    traps = ["> a.py", ">a.py", "$(pytest)", '"$(pytest)"', "`pytest`", '"`pytest`"', "<(pytest)", "& pytest", "'"]
+    traps += ["# '\npytest #'", "\npytest", ";pytest", "| tee a.py", "2>a.py", "2>/dev/null>a.py", "'\\'; pytest #'"]
+
+    def command():
+        return " ".join([chance.choice(starts), *chance.choices(words * 6 + traps, k=chance.randrange(4))])
+
+    texts = [command() + chance.choice([" && ", " | ", "||", "; ", "\n"]) + command() for _ in range(3000)]
+    known = list(filter(looking.only_looks, texts))
+    monkeypatch.setattr(commands, "only_looks", lambda text: False)
+    assert len(known) > 1000 and sum(bool(facts_of(text)) for text in texts) > 500
+    assert [text for text in known if facts_of(text)] == []
+
+
+def test_a_repeated_command_is_judged_by_its_own_output():
+    results = [("1 failed in 1s", 1), ("1 passed in 1s", 0), ("1 failed in 1s", 1)]
+    statuses = [[fact.status for fact in facts_of("pytest && git push", *result)] for result in results]
+    assert statuses == [["failed"], ["passed", "passed"], ["failed"]]
+
+
+def test_long_text_is_not_kept():
+    seen = []
+    measure = remembered(seen.append)
+    short, long = "a", "a" * (REMEMBERED_LENGTH + 1)
+    for text in (short, long, short, long):
+        measure(text)
+    assert seen == [short, long, long]
+
+
+@pytest.mark.parametrize("original", ["", "x = 1\n" * 2000, '","structuredPatch":[{"lines":["+wrong"]}]' * 300])
+def test_a_large_result_is_read_only_for_the_call_that_waits_for_it(world, original):
+    session = world.claude()
+    read, edit = session.call("Read", file_path="/a.py"), session.call("Edit", file_path="/a.py")
+    session.result(read, "text " * 2000)
+    session.result(edit, "text " * 2000, {"originalFile": original, "structuredPatch": [{"lines": ["+right"]}]})
+    records = [json.loads(line) | {"version": "2"} for line in session.log.read_text().splitlines()]
+    session.log.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records))
+    events = []
+    assert claude_code.read(str(session.log), None, events.append).skipped == 0
+    assert [event.added for event in events if isinstance(event, FileEdit)] == [["right"]]
+
+
+def test_the_copy_of_the_runner_table_is_replaced_when_it_is_damaged():
+    expected = yaml.safe_load(Path(shipped("evidence", "runners.yaml")).read_bytes())
+    assert load_shipped("evidence", "runners.yaml") == expected  # with no folder to keep a copy in
+    os.makedirs(os.path.dirname(index_path()))
+    load_shipped("evidence", "runners.yaml")
+    [copy] = Path(index_path()).parent.iterdir()
+    whole = copy.read_bytes()
+    for content in (whole, whole[:500], whole.replace(b"pytest", b"pytext"), b""):
+        copy.write_bytes(content)
+        assert (load_shipped("evidence", "runners.yaml"), copy.read_bytes()) == (expected, whole)
+
+
+def test_after_the_first_scan_reading_imports_nothing_slow():
+    os.makedirs(os.path.dirname(index_path()))
+    script = (
+        "import sys; from suspect_commits.evidence.checks import kinds_run_by;"
+        "print(*kinds_run_by('(cd a; pytest)'), *{'yaml', 'tree_sitter_bash'} & set(sys.modules))"
+    )
+    runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert runs == ["test yaml\n", "test\n"]
