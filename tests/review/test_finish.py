@@ -205,6 +205,12 @@ def test_a_reset_is_undone_at_once_but_not_over_new_work(world):
     assert "has moved" in refused(world, "undo")
 
 
+def test_a_reset_is_refused_when_a_sparse_checkout_lacks_a_changed_file(world):
+    world.commit("Mixed", {"api/a.py": "a\n", "web/b.js": "b\n"})
+    world.git("sparse-checkout", "set", "api")
+    assert "not checked out (web/b.js)" in refused(world, "reset")
+
+
 def unattended(world, *options):
     ran = review(world, "apply", "--unattended", "--result", world.home / "result.json", *options)
     assert json.loads((world.home / "result.json").read_text()) == ran.json

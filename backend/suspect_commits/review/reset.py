@@ -1,5 +1,6 @@
 """The tool `review_reset`: the way out, when no plan fits."""
 
+import os
 from typing import Any
 
 from suspect_commits.config import load_config
@@ -30,6 +31,7 @@ def review_reset(repo: str, base: str | None = None, allow_published: bool = Fal
         diffs = read_diffs(history)
         if len(diffs) < len(history.shas):
             raise UsageError("Some of these commits' content is not in this clone; fetch it before a reset.")
+        _require_checked_out(history)
         findings = [f"{one.kind}, {history.label(one.commits[-1])}: {one.evidence}" for one in find_all(history, diffs)]
         return {
             "schema_version": 1,
@@ -42,6 +44,17 @@ def review_reset(repo: str, base: str | None = None, allow_published: bool = Fal
             "backup": _reset(history, branch) if history.shas else None,
             "notes": ["stage each group with `git --literal-pathspecs add -Af -- FILES`, commit it, then validate"],
         }
+
+
+def _require_checked_out(history: History) -> None:
+    """After a reset the files are all that holds the changes, and a sparse checkout lacks some."""
+    changed = history.repo.run("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", history.base, history.head)
+    paths = os.fsdecode(changed).split("\0")[:-1]
+    if absent := [path for path in paths if not os.path.lexists(os.path.join(history.repo.root, path))]:
+        raise SuspectError(
+            f"The commits change files that are not checked out ({one_line(', '.join(absent))}); "
+            "widen the sparse checkout before a reset."
+        )
 
 
 def _groups(history: History, diffs: Diffs) -> list[dict[str, Any]]:
