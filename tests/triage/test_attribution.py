@@ -192,3 +192,23 @@ def test_the_session_that_made_the_commit_tested_anothers_edit(world):
     author.write("cart.py", code("cart"))
     tester.tests_pass()
     assert world.verdict(tester.commit())[::3] == ("proven", {author.id})
+
+
+def test_a_person_later_types_a_line_that_the_session_had_tried_and_overwritten(world):
+    session = world.claude()
+    session.write("cart.py", code("cart") + "limit = read_limit(fast=True)\n")
+    session.replace("cart.py", "fast=True", "fast=False")
+    session.commit()
+    sha = world.commit("Go faster", {"cart.py": code("cart") + "limit = read_limit(fast=True)\n"})
+    assert world.verdict(sha).list == "unknown"
+
+
+def test_a_person_reverts_to_what_the_session_had_tested(world):
+    world.commit("Add the cart", {"cart.py": code("old")})
+    session = world.claude()
+    session.write("cart.py", code("new"))
+    session.write("cart.py", code("old"))
+    session.tests_pass()
+    world.commit("Renew the cart", {"cart.py": code("new")})
+    world.git("revert", "--no-edit", "HEAD")
+    assert world.verdict(world.git("rev-parse", "HEAD")).list == "unknown"

@@ -107,6 +107,18 @@ def test_a_bug_is_put_in_to_see_a_test_catch_it(world, session, experiment):
     assert reasons(world, session.commit()) == "proven"
 
 
+def test_the_session_deletes_its_own_line_after_the_tests(world, session):
+    session.tests_pass()
+    session.replace("cart.py", "cart_value_1 = compute(1)\n", "")
+    assert reasons(world, session.commit()) == {"stale_proof"}
+
+
+def test_a_later_edit_is_left_out_of_the_commit(world, session):
+    session.tests_pass()
+    session.append("cart.py", code("timing"))
+    assert reasons(world, world.commit("Add the cart", {"cart.py": code("cart")})) == "proven"
+
+
 def test_only_the_layout_changes_after_the_tests(world, session):
     session.append("cart.py", "total = add(first_item, second_item)\n")
     session.tests_pass()

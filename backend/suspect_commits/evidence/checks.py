@@ -8,6 +8,7 @@ from suspect_commits.evidence.table import Arguments, Tool, split_arguments, tab
 
 NEVER_RUNS = frozenset({"--help", "-h", "--version", "--dry-run"})
 INTERPRETERS = frozenset({"sh", "bash", "zsh", "python", "python3", "node", "ruby", "pwsh"})
+ECHO_WHOLE_SCRIPTS = frozenset({"npm", "pnpm", "yarn", "bun"})
 _PATH = re.compile(r"/|\.\w{1,6}(?:::|$)|^\.$")
 
 
@@ -58,11 +59,12 @@ def kinds_run_by(command: str) -> set[str]:
     return {check.kind for check in checks if check and check.kind}
 
 
-def check_nothing(commands: list[str]) -> bool:
-    """Whether a task's commands, and there are some, only print or list things, as a placeholder script does."""
+def runs_nothing(task: Check, commands: list[str]) -> bool:
+    """Whether the commands that a task echoed, and there are some, are a placeholder or only list tests."""
     scripts = [command for command in commands if not re.match(r"\S+@\d", command)]  # npm names the package first
     steps = [step for command in scripts for step in parse_script(command, "", table().unwrap).steps]
-    return bool(steps) and not any(map(recognise, steps))
+    is_whole = task.step.name in ECHO_WHOLE_SCRIPTS  # other task runners echo only a script's first line
+    return bool(steps) and all(not recognise(step) and (is_whole or table().find(step.words)) for step in steps)
 
 
 def only_silent_runners(commands: list[str], kind: str) -> bool:

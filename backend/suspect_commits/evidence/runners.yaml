@@ -112,7 +112,8 @@ runners:
     no_run: --list
     build_only: --no-run
   cargo-build:
-    commands: [cargo build, cargo b, cargo check, cargo c, cargo clippy]
+    commands: [cargo build, cargo b, cargo check, cargo c, cargo clippy, cargo package]
+    no_run: --list -l --no-verify
     kind: build
     output: rustc
     operands: ignored
@@ -151,6 +152,7 @@ tasks:
     commands: [npm run, npm run-script, npm, pnpm run, pnpm, yarn run, yarn, bun run, deno task]
     folder: --prefix -C --dir --cwd
     filters: -w --workspace --filter -F -t
+  bun-workspaces: {commands: [bun --filter], operands: goals}
   monorepo: {commands: [turbo run, turbo, nx run, nx run-many, nx affected, nx, lerna run], filters: --filter -p --projects, operands: goals}
   tox: {commands: [tox, nox], kind: test, filters: -e -s, no_run: -l --list}
   bazel: {commands: [bazel, bazelisk]}

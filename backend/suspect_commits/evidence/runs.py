@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from suspect_commits.evidence.checks import Check, check_nothing, kinds_run_by, only_silent_runners
+from suspect_commits.evidence.checks import Check, kinds_run_by, only_silent_runners, runs_nothing
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, Run, Status
 from suspect_commits.evidence.output import Finding, Output
@@ -98,7 +98,8 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
         return ("passed", "") if exit_status == "zero" else ("unknown", "")
     last = {finding.sign: finding.line for finding in findings if finding.kind == kind or finding.sign != "passed"}
     if kind == "ci":
-        return _ci_verdict(findings)
+        is_green = exit_status == "zero" and "--exit-status" in check.step.words
+        return ("passed", "") if is_green else _ci_verdict(findings)
     if "refused" in last and "passed" not in last and exit_status != "zero":
         return None
     if "failed" in last:
@@ -109,7 +110,7 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
         return "failed", last["errors"]
     if exit_status == "stopped" or ("empty" in last and "passed" not in last):
         return None
-    if check.is_task and exit_status == "zero" and not last and check_nothing(output.echoed_commands()):
+    if check.is_task and exit_status == "zero" and not last and runs_nothing(check, output.echoed_commands()):
         return None
     if exit_status == "zero" or ("passed" in last and exit_status != "nonzero"):
         return "passed", last.get("passed", "")

@@ -1,6 +1,6 @@
 """Names the sessions that wrote a commit: by its lines, else by who made it, else by its paths."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -26,6 +26,7 @@ class Author(NamedTuple):
     edits: list[Candidate]  # those that went into the commit, oldest first
     code_edits: list[Candidate]
     lines: int
+    deletions: Sequence[Candidate] = ()  # its edits of the commit's files that only removed lines
 
 
 class Attribution(NamedTuple):
@@ -57,7 +58,7 @@ class Attributor:
             amended,
             max(amended, commit.committer_time + CLOCK_SLACK),
         )
-        shares = self._by_family(owned, makers)
+        shares = self._by_family(commit, owned, makers)
         authors = [
             self._author(family, "lines", share, files, commit, amended)
             for family, share in shares.items()
@@ -69,6 +70,8 @@ class Attributor:
         authors = authors or self._makers(makers, shares, files, commit, amended) or self._by_path(commit, files)
         for ownership in (ownership for author in authors for ownership in shares.get(author.family, ())):
             self._spent.spend(commit, ownership.edit.identity(), ownership.keys)
+        for family, row in makers.items():
+            self._spent.spend_files(commit, family, (name for file in files for name in file.names), row.at)
         is_explained = any(author.family in makers or author.match != "lines" for author in authors) or (
             bool(authors) and _code_share(authors, shares, files) >= EXPLAINED_SHARE
         )
@@ -85,11 +88,17 @@ class Attributor:
         top = self.folders.checkout_of(self.folders.real(cwd))
         return bool(top) and self.folders.standing(top) == "foreign"
 
-    def _by_family(self, owned: list[Ownership], makers: dict[Family, CommitRow]) -> dict[Family, list[Ownership]]:
+    def _by_family(
+        self, commit: Commit, owned: list[Ownership], makers: dict[Family, CommitRow]
+    ) -> dict[Family, list[Ownership]]:
+        is_revert = commit.subject.startswith('Revert "')  # git wrote its lines, whoever typed them before
         by_folder: dict[tuple[Family, str], list[Ownership]] = {}
         for ownership in owned:
             edit = ownership.edit
-            by_folder.setdefault((self.sessions.family(edit.row.session), edit.root), []).append(ownership)
+            family = self.sessions.family(edit.row.session)
+            is_old_work = is_revert or self._spent.was_committed(commit, family, edit.name, edit.row.at)
+            if family in makers or not is_old_work:
+                by_folder.setdefault((family, edit.root), []).append(ownership)
         shares: dict[Family, list[Ownership]] = {}
         for (family, root), share in by_folder.items():
             if root in self.folders.own or family in makers or sum(o.distinctive for o in share) >= AWAY_LINES:
@@ -117,7 +126,10 @@ class Attributor:
         code_edits += [edit for file, edit in loose if file.changes_code and edit.row.changes_code]
         if not code_edits:  # the line's last touch was to its comment, so an earlier edit wrote its code
             code_edits = [o.edit for o in share if o.is_code and o.file.changes_code]
-        return Author(family, match, _in_order(edits.values()), _in_order(code_edits), sum(o.lines for o in share))
+        of_files = (edit for file in {o.file for o in share} for edit in self.finder.edits_of(file))
+        deletions = [e for e in of_files if e.row.session in family and e.row.removed and not e.row.added]
+        lines = sum(o.lines for o in share)
+        return Author(family, match, _in_order(edits.values()), _in_order(code_edits), lines, deletions)
 
     def _by_path(self, commit: Commit, files: list[File]) -> list[Author]:
         found: dict[Family, list[tuple[File, Candidate]]] = {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from suspect_commits.config import Check
 from suspect_commits.evidence.code import is_code_path
-from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
+from suspect_commits.evidence.facts import PROOF_KINDS, Edit, Fact, GitStep, Run
 from suspect_commits.git.history import Commit
 from suspect_commits.git.repo import Repo
 from suspect_commits.index.queries import Family, Sessions, Timeline
@@ -63,7 +63,7 @@ class CaseBuilder:
         committed_at = _commit_time(item.commit, matched, made)
         start: Fact | None = matched
         if matched and author.code_edits:
-            start = self._last_code_edit(facts, matched, went_in, item.code_files, root, committed_at)
+            start = self._last_code_edit(facts, matched, author, item.code_files, root, committed_at)
         elif made and author.match == "commit":
             start = _last_write([f for f in facts if f.place.at < made.place.at and checkout_of(f)]) or matched
         start = start or logged[0]
@@ -83,16 +83,24 @@ class CaseBuilder:
         return set(map(language_of, listing.split("\0")))
 
     def _last_code_edit(
-        self, facts: list[Fact], matched: Edit, went_in: set[tuple[str, str]], names: list[str], root: str, until: float
+        self, facts: list[Fact], matched: Edit, author: Author, names: list[str], root: str, until: float
     ) -> Edit:
-        """An edit that only removes the family's own earlier lines is in no diff, yet it changed this code."""
-        files, last = set(names), matched
+        """An edit of the family's own earlier lines can be in no diff, yet it changed this code.
+
+        After a pass only a deletion counts. Any other such edit was thrown away, or took an experiment back.
+        """
+        went_in, deletions = ({edit.identity() for edit in edits} for edits in (author.edits, author.deletions))
+        files, last, has_passed = set(names), matched, False
         for fact in facts:
             is_later = fact.place.at > matched.place.at
             if fact.place.at >= until or (is_later and isinstance(fact, GitStep) and _ends_the_work(fact)):
                 break
-            if isinstance(fact, Edit) and fact.changes_code:
+            if isinstance(fact, Run) and fact.kind in PROOF_KINDS:
+                has_passed = is_later and fact.status == "passed"
+            elif isinstance(fact, Edit) and fact.changes_code:
                 identity = fact.place.key, fact.path
+                if has_passed and identity not in deletions:
+                    continue
                 is_other_work = identity in self.committed_edits and identity not in went_in
                 if not is_other_work and self.folders.real(fact.path).removeprefix(root + os.sep) in files:
                     last = fact

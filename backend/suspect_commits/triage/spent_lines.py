@@ -1,6 +1,9 @@
 """Lines of edits that a commit took, which its descendants therefore cannot take again. Its copies can."""
 
+from collections.abc import Iterable
+
 from suspect_commits.git.history import Commit
+from suspect_commits.index.queries import Family
 
 Identity = tuple[str, str]
 
@@ -11,6 +14,16 @@ class SpentLines:
         self._number = {commit.sha: number for number, commit in enumerate(commits)}
         self._parents = {commit.sha: commit.parents for commit in commits}
         self._taken: dict[Identity, list[tuple[str, set[int]]]] = {}
+        self._committed: dict[tuple[Family, str], list[tuple[str, float]]] = {}
+
+    def spend_files(self, commit: Commit, family: Family, names: Iterable[str], at: float) -> None:
+        """A family that commits a file takes all its edits so far, also those that a later one overwrote."""
+        for name in names:
+            self._committed.setdefault((family, name), []).append((commit.sha, at))
+
+    def was_committed(self, commit: Commit, family: Family, name: str, edited_at: float) -> bool:
+        earlier = self._committed.get((family, name), ())
+        return any(edited_at < at and self._descends(commit.sha, sha) for sha, at in earlier)
 
     def spend(self, commit: Commit, edit: Identity, keys: set[int]) -> None:
         self._taken.setdefault(edit, []).append((commit.sha, keys))
