@@ -13,6 +13,8 @@ from suspect_commits.index.pools import LARGE_SCAN, Done, Pool, pool_for
 from suspect_commits.index.saving import reader_fingerprint, save, stored_task
 from suspect_commits.logs.agents import AGENTS, LogFile, find_logs
 
+BATCH = 16  # logs saved in one transaction, unless a worker would wait or time is short
+
 Progress = Callable[[int, int], None]
 
 
@@ -93,15 +95,16 @@ class _Scan:
             while True:
                 self._fill(pool, waiting)  # before saving, so that no worker idles
                 self.call_meanwhile()
-                if finished:
+                if finished and (deadline or len(finished) >= BATCH or pool.has_room()):
                     waiting.extendleft(self.index.write(partial(self._save, finished)))
+                    finished = []
                     self._fill(pool, waiting)
                     if self.progress:
                         self.progress(min(self.bytes_read, self.total), self.total)
                 timeout = deadline and deadline - time.monotonic()
                 if not pool.running() or (timeout is not None and timeout <= 0):
                     return [*(task.log for task in pool.running()), *waiting]
-                finished = pool.collect(timeout)
+                finished += pool.collect(timeout)
         finally:
             pool.close()
 

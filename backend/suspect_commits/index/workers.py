@@ -69,6 +69,8 @@ def can_fork() -> bool:
 
 def serve(tasks: IO[bytes], answers: IO[bytes]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # msgspec does not depend on it, but imports it where it is installed, which doubles its start.
+    sys.modules.setdefault("typing_extensions", None)  # type: ignore[arg-type]
     with suppress(EOFError, OSError):
         while True:
             pickle.dump(digest_log(pickle.load(tasks)), answers)
