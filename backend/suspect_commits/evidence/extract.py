@@ -51,10 +51,10 @@ class Extractor:
 
 def _edit_fact(write: Write, path: str) -> Edit:
     edit = write.edit
-    added, removed = lines.hashes(edit.added), lines.hashes(edit.removed)
-    delta = sum(added) - sum(removed)
+    (added, added_sum), (removed, removed_sum) = lines.hashed(edit.added), lines.hashed(edit.removed)
+    delta = added_sum - removed_sum
     if write.script_strings:  # a script that undoes another has the same strings, swapped
-        sums = [sum(lines.hashes([text])) for text in dict.fromkeys(write.script_strings)]
+        sums = [lines.hashed([text])[1] for text in dict.fromkeys(write.script_strings)]
         changes_code, delta = code.changes_code(path, edit.added, ()), sum(sums[1::2]) - sum(sums[::2])
     elif edit.added or edit.removed:
         changes_code = code.changes_code(path, edit.added, edit.removed)
@@ -70,6 +70,6 @@ def _edit_fact(write: Write, path: str) -> Edit:
         weakening.removed_tests(edit) if in_tests else (),
         delta,
         write.is_copy,
-        lines.pack(added),
-        lines.pack(removed),
+        added,
+        removed,
     )

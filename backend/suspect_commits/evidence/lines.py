@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 DISTINCTIVE_LENGTH = 8
+SLICE = 20_000  # lines hashed at a time, since each takes 200 bytes meanwhile
 WHITESPACE = b" \t\r\f\v"
 # Formatters also swap quotes and add or drop commas and semicolons. The index holds these hashes for
 # sessions whose logs are gone, so how they are made must never change.
@@ -16,14 +17,17 @@ def normalise(text: bytes) -> bytes:
     return text.translate(_QUOTES, _IGNORED)
 
 
-def hashes(lines: Sequence[str]) -> list[int]:
-    text = "\n".join(lines).removeprefix("\ufeff").encode("utf-8", "replace")
-    return list(map(crc32, normalise(text).split(b"\n")))
-
-
-def pack(line_hashes: Iterable[int]) -> bytes:
-    distinct = set(line_hashes) - {0}
-    return struct.pack(f"<{len(distinct)}I", *distinct)
+def hashed(lines: Sequence[str]) -> tuple[bytes, int]:
+    """The lines' hashes, packed and mostly without repeats; and the sum of them all."""
+    packed, total = [], 0
+    for start in range(0, len(lines), SLICE):
+        text = "\n".join(lines[start : start + SLICE]).removeprefix("" if start else "\ufeff")
+        hashes = list(map(crc32, normalise(text.encode("utf-8", "replace")).split(b"\n")))
+        distinct = set(hashes)
+        distinct.discard(0)
+        packed.append(struct.pack(f"<{len(distinct)}I", *distinct))
+        total += sum(hashes)
+    return b"".join(packed), total
 
 
 def unpack(packed: bytes) -> Iterable[int]:

@@ -13,7 +13,7 @@ from suspect_commits.text import remembered
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-TEXT_LIMIT = 1 << 20
+TEXT_LIMIT = 1 << 19  # more than a model writes in one turn
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
 _FLAT = ("list", "pipeline", "program")
 _BLOCKS = frozenset(
@@ -48,7 +48,7 @@ class Item(NamedTuple):
 
 @remembered
 def parse(text: str) -> list[Item]:
-    if _PLAIN.fullmatch(text) and (items := _parse_plain(text)):
+    if len(text) <= TEXT_LIMIT and _PLAIN.fullmatch(text) and (items := _parse_plain(text)):
         return items
     return parse_with_grammar(text)
 
