@@ -100,3 +100,56 @@ def test_a_squash_merge_keeps_the_verdict_of_the_commit_that_it_came_from(world,
 def test_settings_are_low_and_scripts_are_code(world, session, file, severity):
     session.write(file, code("cart"))
     assert world.verdict(session.commit()).severity == severity
+
+
+MYPY_FAILED, MYPY_PASSED = (
+    "Found 1 error in 1 file (checked 6 source files)\n",
+    "Success: no issues found in 4 source files\n",
+)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("cd web && mypy api/tests", "mypy api", "proven"),
+        ("mypy", "cd api && mypy", "proven"),
+        ("cd web && mypy", "cd api && mypy", {"tests_failing"}),
+        ("mypy api", "cd api && mypy cart.py", {"tests_failing"}),
+    ],
+)
+def test_a_check_is_typed_again_from_the_right_folder(world, session, first, second, expected):
+    session.write("api/cart.py", code("cart"))
+    session.run(first, MYPY_FAILED, 1)
+    session.run(second, MYPY_PASSED)
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(("retest", "expected"), [("mypy api/stock.py", "proven"), ("mypy tools", {"tests_failing"})])
+def test_a_failure_that_names_nothing_is_fixed_and_retested_in_part(world, session, retest, expected):
+    session.write("api/cart.py", code("cart"))
+    session.run("mypy api", MYPY_FAILED, 1)
+    session.write("api/stock.py", code("stock"))
+    session.run(retest, MYPY_PASSED)
+    assert reasons(world, session.commit(paths=["api/cart.py"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("gh run view 7 --log-failed", {"tests_failing"}), ("gh pr checks | grep -v pass", {"no_outcome_detected"})],
+)
+def test_ci_fails_and_is_looked_at_again(world, session, command, expected):
+    session.write("api/cart.py", code("cart"))
+    sha = session.commit()
+    session.run("git push")
+    session.run("gh pr checks", CI.format("fail"), 1)
+    session.run(command)
+    assert reasons(world, sha) == expected
+
+
+def test_a_tilde_that_meant_another_home(world, session, home):
+    session.write("api/cart.py", code("cart"))
+    session.tests_pass("cd ~/code/shop && pytest")
+    sha = session.commit()
+    assert reasons(world, sha) == "proven"
+    (home / "code/shop").mkdir(parents=True)
+    assert reasons(world, sha) == {"no_test_run"}

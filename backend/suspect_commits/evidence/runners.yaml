@@ -132,8 +132,10 @@ runners:
   mix-compile: {commands: [mix compile], kind: build, compiles: true}
   ctest: {kind: test, output: ctest, filters: -R -L, valued: -j -C --test-dir, no_run: -N}
   cc: {commands: [cc, gcc, g++, clang, clang++, cmake --build, ninja, javac], kind: build, output: cc, operands: ignored, silent: true, compiles: true}
-  gh-checks: {commands: [gh pr checks], kind: ci, output: gh-checks, operands: ignored, no_run: --json --web}
+  gh-checks: {commands: [gh pr checks], kind: ci, output: gh-checks, operands: ignored, no_run: --web}
   gh-run: {commands: [gh run watch], kind: ci, output: gh-run, operands: ignored}
+  gh-runs: {commands: [gh run view, gh run list], kind: ci, operands: ignored, no_run: --web}
+  terraform: {commands: [terraform validate, tofu validate], kind: build, output: terraform, folder: -chdir}
   linters:
     commands: [ruff, black, isort, flake8, pylint, eslint, prettier, biome, oxlint, gofmt, goimports, go fmt,
                golangci-lint, cargo fmt, rustfmt, rubocop, shellcheck, shfmt, dotnet format, actionlint, markdownlint]
@@ -186,6 +188,8 @@ not_started:
   - [flag provided, flag provided but not defined]
   - [go.mod, 'go: (go.mod file not found|cannot find main module)']
   - [directory not found, '.*stat \S+: directory not found']
+  - [ERR_PNPM_, '\[? ?ERR_PNPM_(?:NO_|RECURSIVE_EXEC_NO_|OUTDATED_)']
+  - [package.json, '.*(?:Could not read|Couldn.t find a) package\.json']
   - [issing script, '.*[Mm]issing script']
   - [No rule to make, '.*No rule to make target']
   - [no task, '.*no task \S+ found']
@@ -388,6 +392,12 @@ formats:
     kind: build
     source: recorded
     errors: [['error: ', '\S+:\d+:(?:\d+:)? (?:fatal )?error: ']]
+  terraform:
+    kind: build
+    source: recorded
+    passed: [[The configuration is valid, 'Success! The configuration is valid']]
+    refused: [['Error: ', '(?:│ )?Error: (?:Missing required provider|Module not installed)']]
+    errors: [['.tf line ', '(?:│ +)?on \S+\.tf line \d+']]
   gh-checks:
     kind: ci
     source: docs

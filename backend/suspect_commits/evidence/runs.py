@@ -1,5 +1,6 @@
 """Decides how each check in a command ended, from its output first and its exit status second."""
 
+import re
 import shlex
 from collections.abc import Iterable
 from itertools import pairwise
@@ -98,8 +99,9 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
         return ("passed", "") if exit_status == "zero" else ("unknown", "")
     last = {finding.sign: finding.line for finding in findings if finding.kind == kind or finding.sign != "passed"}
     if kind == "ci":
-        is_green = exit_status == "zero" and "--exit-status" in check.step.words
-        return ("passed", "") if is_green else _ci_verdict(findings)
+        if exit_status == "zero" and "--exit-status" in check.step.words:
+            return "passed", ""
+        return None if exit_status == "not_reached" else _ci_verdict(findings, _is_filtered(check, output))
     if "refused" in last and "passed" not in last and exit_status != "zero":
         return None
     if "failed" in last:
@@ -122,15 +124,25 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
     return ("passed", "") if _passed_in_silence(check, kind, output, exits) else ("unknown", "")
 
 
-def _ci_verdict(findings: list[Finding]) -> tuple[Status, str] | None:
+def _ci_verdict(findings: list[Finding], is_filtered: bool) -> tuple[Status, str] | None:
     """A watch prints each job again and again, so only a job's last line counts."""
     latest = {finding.line.partition("\t")[0]: finding for finding in findings}
     last = {finding.sign: finding.line for finding in latest.values()}
     if "failed" in last:
         return "failed", last["failed"]
-    if "pending" in last:
-        return "unknown", last["pending"]
-    return ("passed", last["passed"]) if "passed" in last else None
+    if "passed" in last and "pending" not in last:
+        return "passed", last["passed"]
+    # Agents filter this output heavily, often down to nothing when all is well.
+    return ("unknown", last.get("pending", "")) if "pending" in last or (is_filtered and "empty" not in last) else None
+
+
+def _is_filtered(check: Check, output: Output) -> bool:
+    """Whether CI's answer may be missing from the output; an unfiltered list of jobs without a test is an answer."""
+    step, is_filtered = check.step, not re.search(r"\t(?:pass|fail)\t|completed with", output.text)
+    while step.piped_to:
+        step = step.piped_to
+        is_filtered |= step.name not in KEEPS_ERRORS
+    return is_filtered and not output.never_started()
 
 
 def _passed_in_silence(check: Check, kind: str, output: Output, exits: Exits) -> bool:

@@ -146,7 +146,7 @@ class CaseBuilder:
                 checkout = locate(os.path.dirname(path))
                 is_settings = checkout and fact.changes_code and not is_code_path(path[len(checkout) + 1 :])
                 return None if is_settings else checkout
-            if not fact.place.cwd:
+            if not fact.place.cwd or _is_anothers_home(fact.place.cwd, root):
                 return root
             cwd = real(fact.place.cwd)
             if cwd != root and is_within(root, cwd) and cwd not in self.roots:  # from a parent folder
@@ -179,6 +179,12 @@ def _configured_kind(run: Run, checks: tuple[Check, ...]) -> str:
 
 def _ends_the_work(step: GitStep) -> bool:
     return step.verb in ("commit", "stash") and step.status != "failed"
+
+
+def _is_anothers_home(folder: str, root: str) -> bool:
+    """In a log from another machine, `cd ~/shop` was read with this user's home, and so leads nowhere."""
+    home = os.path.expanduser("~")
+    return is_within(folder, home) and not is_within(root, home) and not os.path.exists(folder)
 
 
 def _is_worktree_folder(folder: str) -> bool:

@@ -14,11 +14,16 @@ def covers(run: Run, failure: Run) -> bool:
         return True
     if run.kind != failure.kind:
         return failure.fixed_by_tests and run.kind == "test"
-    if run.kind == "ci":
-        return True
+    if run.kind == "ci":  # reading a failed job's log is no new result
+        return run.status == "passed" or run.runner == failure.runner
     if run.runner and failure.runner and run.runner != failure.runner:
         return False
-    return _names_the_failures(run, failure) or _includes(run, failure)
+    return _names_the_failures(run, failure) or _includes(run, failure) or _is_retyped(run, failure)
+
+
+def overlaps(run: Run, failure: Run) -> bool:
+    ours, theirs = run.paths or [run.place.cwd], failure.paths or [failure.place.cwd]
+    return any(is_within(one, other) or is_within(other, one) for one in ours for other in theirs)
 
 
 def _includes(run: Run, failure: Run) -> bool:
@@ -29,6 +34,15 @@ def _includes(run: Run, failure: Run) -> bool:
         return False
     wanted, ran = failure.paths or [failure.place.cwd], run.paths or [run.place.cwd]
     return all(any(not folder or not path or is_within(path, folder) for folder in ran) for path in wanted)
+
+
+def _is_retyped(run: Run, failure: Run) -> bool:
+    """The same check from a folder above or below, after a first try from the wrong one."""
+    here, there = run.place.cwd, failure.place.cwd
+    if failure.failures or here == there or not (is_within(here, there) or is_within(there, here)):
+        return False
+    moved = [here + path.removeprefix(there) for path in failure.paths if is_within(path, there)]
+    return run.words == failure.words or bool(moved and _includes(run, failure._replace(paths=moved)))
 
 
 def _names_the_failures(run: Run, failure: Run) -> bool:

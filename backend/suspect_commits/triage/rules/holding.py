@@ -40,7 +40,9 @@ class Holding:
         holds = checkout is not None and self._holds.get(checkout, False)
         if isinstance(fact, Run) and fact.kind == "ci":
             number = re.search(r"pr checks (?:\S+/)?(\d+)\b", fact.words)
-            return self._pushed and (number[1] in self._pull_requests if number and self._pull_requests else holds)
+            if number and self._pull_requests:
+                return self._pushed and number[1] in self._pull_requests
+            return self._pushed and (holds or fact.status == "unknown")  # CI is asked about from any branch
         return holds and not (self._stashed and checkout == self._root)
 
     def _follow(self, step: GitStep, checkout: str) -> None:

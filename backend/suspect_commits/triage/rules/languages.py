@@ -12,6 +12,7 @@ _SUFFIXES = {
     "javascript": ("js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "css", "scss"),
     "go": ("go",),
     "rust": ("rs",),
+    "terraform": ("tf", "tfvars"),
 }
 _BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes}
 # Browser tests and task runners are left out, since they can exercise anything.
@@ -20,6 +21,7 @@ _BY_RUNNER = {
     **dict.fromkeys(("jest", "vitest", "mocha", "bun-test", "deno-test", "tsc", "bundlers"), "javascript"),
     **dict.fromkeys(("go-test", "go-build"), "go"),
     **dict.fromkeys(("cargo-test", "cargo-build"), "rust"),
+    "terraform": "terraform",
 }
 _COMPILED = ("go", "rust")  # tests in a scripting language often drive these, as a library or a program
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from suspect_commits.evidence.facts import PROOF_KINDS, Edit, GitStep, Run
 from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding, Outcome
-from suspect_commits.triage.rules.covering import covers
+from suspect_commits.triage.rules.covering import covers, overlaps
 from suspect_commits.triage.rules.languages import OTHER_LANGUAGE
 
 COMMIT_HOOK = "git commit (its hook)"
@@ -58,7 +58,15 @@ class _Walk:
 
     def _clears(self, run: Run, failure: Run) -> bool:
         is_rewritten = run.kind == failure.kind and any(_removes(edit, failure) for edit in self.fixes)
-        return is_rewritten or covers(run, failure)
+        return is_rewritten or covers(run, failure) or self._could_be_the_retest(run, failure)
+
+    def _could_be_the_retest(self, run: Run, failure: Run) -> bool:
+        """When the log does not say what failed, a pass after a fix is taken to be of the part that was fixed."""
+        is_alike = (
+            run.kind == "test" if failure.kind == "ci" else (run.kind, run.runner) == (failure.kind, failure.runner)
+        )
+        is_fixed = any(edit.place.at > failure.place.at for edit in self.fixes)
+        return not failure.failures and run.status == "passed" and is_alike and is_fixed and overlaps(run, failure)
 
 
 def find_proof(case: Case) -> Outcome:
