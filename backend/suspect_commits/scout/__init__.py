@@ -1,0 +1,1 @@
+"""Says whether a GitHub issue is worth starting. The only part that uses the network, and it only reads."""
