@@ -8,6 +8,7 @@ ccusage is measured too when it is on PATH. The exit status is 1 when a target i
 
 import argparse
 import os
+import re
 import resource
 import shutil
 import statistics
@@ -132,9 +133,9 @@ def on_ten_times(plain: Machine, home: Path, twenty: Commits, two_hundred: Commi
     machines.with_other_repositories(plain.repo, plain.home, home, 9)
     _settle()
     first, later = large.push(twenty), plain.push(twenty)
-    lacking = [line for line in later.output.splitlines() if line not in first.output and "suspect: " not in line]
+    said, due = (set(re.split(r"[\n;.] ?", ran.output)) - {""} for ran in (first, later))
     yield row("Ten times the logs: first push, seconds", first.wall, 5)
-    yield row("  lines of the full answer that it lacks", len(lacking), 0, f"of {len(later.output.splitlines())}")
+    yield row("  statements of the full answer that it lacks", len(due - said), 0, first.output.splitlines()[-1])
     scans = [lambda machine=machine: machine.emptied().run(SUSPECT, "scan") for machine in (large, plain)]
     yield compare("Ten times the logs: full scan", 11, *scans, min(rounds, 3))
     reports = [lambda machine=machine: machine.report(twenty) for machine in (large, plain)]
