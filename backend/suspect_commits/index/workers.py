@@ -1,5 +1,6 @@
 """Runs digests in other processes. A worker ends by itself when its parent does, however that happens."""
 
+import gc
 import os
 import pickle
 import select
@@ -75,6 +76,7 @@ def serve(tasks: IO[bytes], answers: IO[bytes]) -> None:
         while True:
             pickle.dump(digest_log(pickle.load(tasks)), answers)
             answers.flush()
+            gc.collect(1)  # a reader is in a cycle with its open calls, and the command line rarely collects
 
 
 def _answer(worker: Worker) -> Digest | str:
