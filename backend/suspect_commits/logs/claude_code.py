@@ -188,7 +188,8 @@ def _edits(call: Call, details: Details) -> Iterator[FileEdit]:
     if details.structured_patch:
         yield edits.patched(place, path, [line for hunk in details.structured_patch for line in hunk.lines])
     elif tool == "Write":
-        yield edits.written(place, path, arguments.content)
+        edit, arguments.content = edits.written(place, path, arguments.content), ""  # not held twice while hashed
+        yield edit
     elif tool == "NotebookEdit":
         yield edits.touched(place, path)
     else:
