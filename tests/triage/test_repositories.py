@@ -237,5 +237,5 @@ def test_triage_opens_no_socket_changes_no_log_and_writes_only_its_data_folder(w
     assert files() == before
     assert set(trace.read_text().splitlines()) == {
         f"os.mkdir {data}", f"open {data}/index.db", f"sqlite3.connect {data}/index.db",
-        "subprocess.Popen git", "modules",
+        f"open {data}/index.runners.cache", "subprocess.Popen git", "modules",
     }  # fmt: skip

@@ -11,7 +11,7 @@ from suspect_commits.text import without_escapes
 HEAD, TAIL = 20_000, 100_000  # characters of a long output that are read
 LINE_LIMIT = 400
 SIGNS = ("failed", "passed", "errors", "empty", "refused", "pending")
-_STEMS = ("no test", "test r", "fail", "pass", "erro", "build", "ompile", "found", "xample", "test")
+_STEMS = ("no test", "test r", "fail", "pass", "erro", "build", "ompile", "found", "xample", "test")  # in many hints
 # What a task runner, a container or `grep -n` puts before each line.
 _PREFIX = re.compile(r"(?:\[[\w:./ -]+\]|[\w@/.-]+:[\w:-]+:|[\w@/.-]+ [\w:-]+:|[\w.-]+ +\||\d+[:-]) ?\s*")
 _ECHOED = re.compile(r"^(?:\[[\w:.-]+\] \$|[$>+]) (\w[^\n]{0,300})", re.MULTILINE)
@@ -96,7 +96,7 @@ def _patterns(names: frozenset[str] | None) -> dict[str, list[tuple[str, tuple[s
     """By hint: each pattern with its format, kind and sign."""
     patterns: dict[str, list[tuple[str, tuple[str, str, str]]]] = {}
     for name, entry in table().formats.items():
-        if entry["kind"] != "ci" if names is None else name in names:
+        if name in names if names is not None else entry["kind"] != "ci":
             for sign in SIGNS:
                 for hint, pattern in entry.get(sign, ()):
                     patterns.setdefault(hint, []).append((pattern, (name, entry["kind"], sign)))
