@@ -8,6 +8,10 @@ from pathlib import Path
 import graphql
 from jsonschema import Draft4Validator
 
+from suspect_commits.scout.queries import CLOSERS
+
+from .server import Reply, Request
+
 
 def _member(folder, archive, name):
     [path] = Path(folder).glob(archive)
@@ -30,7 +34,6 @@ class Contract:
         sdl = _member(folder, "octokit-graphql-schema-*.tgz", "schema.graphql").decode()
         self._graph = graphql.build_schema(sdl, assume_valid=True)
         self._seen = set()
-        self.operations = set()
 
     def problems(self, request):
         key = (request.path, str(request.query), request.body, json.dumps(request.reply.body))
@@ -57,7 +60,6 @@ class Contract:
         if not (operation := self._api["paths"].get(template, {}).get(request.method.lower())):
             yield "no such operation"
             return
-        self.operations.add(template)
         parameters = {one["name"]: one["schema"] for one in map(self._resolved, operation.get("parameters", ()))}
         for name, value in request.query.items():
             if name not in parameters or value not in parameters[name].get("enum", [value]):
@@ -76,7 +78,6 @@ class Contract:
         yield from graphql.validate(self._graph, document)
         if document.definitions[0].operation is not graphql.OperationType.QUERY:
             yield "not a read"
-        self.operations.add(document.definitions[0].name.value)
         if request.reply.status != 200:
             return
         # Running the query over the answer gives that answer back only if it has the schema's shape and types.
@@ -90,3 +91,20 @@ class Contract:
         )
         if result.formatted != request.reply.body:
             yield f"the answer does not fit the query: {result.errors}"
+
+
+def test_the_contract_rejects_what_github_would_not_send_or_take(contract, issue, repo):
+    def rest(body, path="/repos/acme/widget/issues/123", **query):
+        return contract.problems(Request("GET", f"/api/v3{path}", query, {}, b"", Reply(200, body)))
+
+    def graph(node, query=CLOSERS):
+        page = {"pageInfo": {"hasNextPage": False}, "nodes": [node]}
+        sent = json.dumps({"query": query, "variables": {"owner": "acme", "name": "widget", "number": 123}}).encode()
+        answer = {"data": {"repository": {"issue": {"closedByPullRequestsReferences": page}}}}
+        return contract.problems(Request("POST", "/api/graphql", {}, {}, sent, Reply(200, answer)))
+
+    good, node = issue.as_issue(), repo.pull(130).as_node()
+    assert rest(good) == graph(node) == []
+    assert rest(good | {"title": None}) and rest({"number": 123})
+    assert rest(good, colour="red") and rest(good, "/repos/acme/widget/bugs/123")
+    assert graph(node | {"state": "DRAFT"}) and graph(node, CLOSERS.replace("isDraft", "draft"))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from suspect_commits.times import DAY, format_time
 
+NOW = time.time()  # fixed, so that ETags hold during a test
 WEB = "https://github.example"
 USER_LINKS = "avatar events followers following gists html organizations received_events repos starred subscriptions"
 REPOSITORY_LINKS = """archive assignees blobs branches collaborators comments commits compare contents contributors
@@ -16,7 +17,7 @@ clone git ssh svn"""
 
 
 def ago(days):
-    return format_time(time.time() // 3600 * 3600 - days * DAY)  # on the hour, so that ETags hold during a test
+    return format_time(NOW - days * DAY)
 
 
 def sha(text):

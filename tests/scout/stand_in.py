@@ -148,10 +148,10 @@ class StandIn(Server):
         return None
 
     def _search(self, query):
-        qualifiers, _, words = query["q"].removesuffix(")").partition(" (")
-        given, words = dict(part.split(":", 1) for part in qualifiers.split()), words.split(" OR ")
-        repo = self.repos.get(given["repo"].lower())  # search follows no rename
-        if not repo or "is" not in given or len(words) > 6 or len(" OR ".join(words)) > 256:
+        qualifiers, _, words = query["q"].removesuffix(")").rpartition(" (")
+        given, words = dict(re.findall(r"(\w+):(\S+)", qualifiers)), words.split(" OR ")
+        repos = [self.repos.get(name.lower()) for name in re.findall(r"repo:([^ )]+)", qualifiers)]  # no old names
+        if None in repos or "is" not in given or query["q"].count(" OR ") > 5 or len(" OR ".join(words)) > 256:
             return refusal(422, "Validation Failed")
 
         def hits(item):
@@ -160,9 +160,11 @@ class StandIn(Server):
             return len(set(words) & set(re.findall(r"\w+", text.lower())))
 
         since = given.get("updated", "").removeprefix(">=")
-        kind = [item for item in repo.listed("all") if bool(item.base) == (given["is"] == "pull-request")]
+        every = (item for repo in repos for item in repo.listed("all"))
+        kind = [item for item in every if bool(item.base) == (given["is"] == "pull-request")]
         found = sorted((one for one in kind if hits(one) and shapes.ago(one.idle) >= since), key=hits, reverse=True)
         items = [item.as_issue() | {"score": 1.0} for item in found[: int(query["per_page"])]]
+        items = [{name: value for name, value in item.items() if (name, value) != ("body", None)} for item in items]
         return {"total_count": len(found), "incomplete_results": False, "items": items, "search_type": "lexical"}
 
     def _graphql(self, query, variables):

@@ -1,5 +1,7 @@
 """What looks like a blocker and is none, and what is easy to miss. Each runs with and without a token."""
 
+import random
+
 import pytest
 
 from support.world import suspect
@@ -71,7 +73,7 @@ def test_an_old_branch_with_title_words_does_not_count(check, repo):
 
 
 def test_equal_versions_prove_no_fix(check, repo, registry):
-    publish_npm(registry, repo, {"CHANGELOG.md": "Fixed #1234 and #12"})
+    publish_npm(registry, repo, {"CHANGELOG.md": "Fixed #1234, #12 and other/library#123"})
     assert check("--package", "npm:widget") == ACT
     assert check("--package", "npm:widget", "--probe", "#123") == ACT
 
@@ -99,6 +101,12 @@ def test_a_files_existence_proves_no_fix(check, repo, issue, registry):
 def test_a_string_that_is_not_particular_to_the_fix_proves_none(check, repo, registry, probe, line):
     publish_npm(registry, repo, {"CHANGELOG.md": line})
     assert check("--package", "npm:widget", "--probe", probe) == ("VERIFY", "review", "apparently_on_main")
+
+
+def test_a_released_fix_proves_nothing_once_the_issue_was_reopened(check, repo, issue, registry):
+    issue.state_reason = "reopened"
+    publish_npm(registry, repo, {"CHANGELOG.md": "Fixed #123"})
+    assert check("--package", "npm:widget", "--probe", "#123")[0] == "VERIFY"
 
 
 def test_a_probe_proves_nothing_while_the_versions_differ(check, repo, registry):
@@ -187,6 +195,7 @@ def test_a_search_hit_that_was_closed_since_gives_no_skip(check, hub, repo):
 
 def test_no_pull_requests_without_tests_is_no_ban(check, repo):
     repo.files["CONTRIBUTING.md"] = "No PRs without tests.\n\nWe do not accept pull requests that only fix typos."
+    repo.files["AGENTS.md"] = "Found a vulnerability? Do not open a pull request."
     repo.files["SECURITY.md"] = "Do not open a pull request. Write to security@example.com."
     assert check() == ACT
 
@@ -273,3 +282,25 @@ def test_a_pull_requests_number_is_rejected(repo):
     repo.pull(130)
     status, _, err = suspect("scout", "check", "acme/widget#130")
     assert (status, "is a pull request" in err) == (2, True)
+
+
+def test_no_mix_of_harmless_and_doubtful_things_gives_skip_and_a_closer_always_does(scout, hub):
+    def add_pull(repo, issue, number):
+        body = chance.choice(["hotfix #123", "See #123", "does not fix #123", "`Fixes #123`", "Fixes #123"])
+        fields = {"draft": chance.random() < 0.3, "state": chance.choice(["open", "closed", "merged"])}
+        if body == "Fixes #123":  # and so something else must keep it from closing
+            fields |= chance.choice([{"base": "next"}, {"state": "closed"}, {"author": "renovate[bot]"}])
+        repo.pull(number, body, chance.choice([TITLE, "Fix #123", "Tidy"]), mentions=issue, **fields)
+
+    chance = random.Random(8)
+    for case in range(12):
+        repo = hub.repo(f"acme/case{case}")
+        issue = repo.issue(123, locked=chance.random() < 0.2, assignees=["worker"] * chance.randrange(2))
+        repo.files["CONTRIBUTING.md"] = chance.choice(["No pull requests.", "No AI.", "Be kind."])
+        issue.comment(chance.choice(["Fixed by #130", "Fixes #123", "I'll take this", "Closed, I think"]))
+        hub.repo(f"acme/other{case}").pull(130, f"Fixes #123, like {issue.target}", mentions=issue)
+        for number in range(130, 130 + chance.randrange(3)):
+            add_pull(repo, issue, number)
+        assert scout("check", issue.target)["verdict"] != "SKIP", case
+        repo.pull(140, "Resolves #123", closes=issue)
+        assert scout("check", issue.target)["verdict"] == "SKIP", case

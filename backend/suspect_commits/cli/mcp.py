@@ -4,6 +4,7 @@ import argparse
 
 from suspect_commits.errors import UsageError
 from suspect_commits.tools import Tool, checkup, review, triage
+from suspect_commits.tools.scout import TOOLS as SCOUT_TOOLS
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8787
 HTTP_OPTIONS = ("repo", "host", "port", "allow_host", "allow_origin", "allow_write", "stateless")
@@ -11,6 +12,7 @@ HTTP_OPTIONS = ("repo", "host", "port", "allow_host", "allow_origin", "allow_wri
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--http", action="store_true", help="serve Streamable HTTP, not stdio")
+    parser.add_argument("--scout", action="store_true", help="also offer the tools that judge GitHub issues")
     http = parser.add_argument_group("with --http", "Clients must send SUSPECT_MCP_TOKEN, if set, as a Bearer token.")
     http.add_argument("--repo", action="append", metavar="PATH", help="a repository to serve; required, repeatable")
     http.add_argument("--host", help=f"the address; any but loopback needs the token (default: {DEFAULT_HOST})")
@@ -31,12 +33,12 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"--{given.replace('_', '-')} only applies over HTTP; add --http, or leave it out.")
     from suspect_commits.server.app import serve_stdio
 
-    serve_stdio(served_tools())
+    serve_stdio(served_tools(args.scout))
     return 0
 
 
-def served_tools() -> list[Tool]:
-    return [*triage.TOOLS, *checkup.TOOLS, *review.TOOLS]
+def served_tools(scout: bool = False) -> list[Tool]:
+    return [*triage.TOOLS, *checkup.TOOLS, *review.TOOLS, *(SCOUT_TOOLS if scout else ())]
 
 
 def _serve_http(args: argparse.Namespace) -> None:
@@ -49,7 +51,8 @@ def _serve_http(args: argparse.Namespace) -> None:
         raise UsageError("Over HTTP only named repositories are served; add --repo PATH for each.")
     if not 0 <= port <= 65535:
         raise UsageError(f"{port} is not a port; pass a number from 0 to 65535.")
-    tools = [tool for tool in served_tools() if tool.read_only or args.allow_write]
+    # Scout writes only to its own ledger, which is no reason to let clients run commands.
+    tools = [tool for tool in served_tools(args.scout) if tool.read_only or args.allow_write or tool in SCOUT_TOOLS]
     server = app.build_server(tools, confinement.Confinement(args.repo).run)
     rules = guards.Guards(token, http.in_url(host), args.allow_host or (), args.allow_origin or ())
     http.serve_http(server, host, port, rules, bool(args.stateless))

@@ -16,6 +16,7 @@ from suspect_commits.scout.limits import Unavailable
 
 ENTRY_LIMIT, BYTE_LIMIT, SECONDS = 20_000, 150 << 20, 30
 MATCHES_KEPT = 10
+_BUNDLED = re.compile(r"(?:^|/)(?:node_modules|_?vendor(?:ed)?|third[_-]party)/")
 
 
 class Match(NamedTuple):
@@ -32,10 +33,9 @@ class Entry(NamedTuple):
 
 def search_archive(file: IO[bytes], is_wheel: bool, globs: Sequence[str], probe: str) -> tuple[int, list[Match]]:
     """How many files match a glob, and where `probe` stands in them."""
-    # `#12` must not match `#123`, nor `parse_row` match `parse_rows`.
-    pattern = re.compile(
-        rb"(?<!\w)" * probe[0].isalnum() + re.escape(probe.encode()) + rb"(?!\w)" * probe[-1].isalnum()
-    )
+    # `#12` must match neither `#123` nor `other/project#12`, and `parse_row` not `parse_rows`.
+    before = rb"(?<!\w)" if probe[0].isalnum() or probe[0] == "#" else b""
+    pattern = re.compile(before + re.escape(probe.encode()) + (rb"(?!\w)" if probe[-1].isalnum() else b""))
     deadline, unpacked, files = time.monotonic() + SECONDS, 0, 0
     matches: list[Match] = []
     file.seek(0)
@@ -76,8 +76,9 @@ def _safe_path(name: str, has_root: bool) -> str | None:
 
 
 def _is_wanted(path: str, globs: Sequence[str]) -> bool:
-    """`*` crosses folders, and a glob also matches below any folder."""
-    return any(fnmatch.fnmatchcase(f"/{path.lower()}", f"*/{glob.lower().removeprefix('**/')}") for glob in globs)
+    """`*` crosses folders, and `**/` may be none. A bundled dependency's `#123` is another project's issue."""
+    forms = {form.lower() for glob in globs for form in (glob, glob.replace("**/", ""))}
+    return not _BUNDLED.search(path) and any(fnmatch.fnmatchcase(path.lower(), form) for form in forms)
 
 
 def _line_with(pattern: re.Pattern[bytes], content: bytes) -> str | None:

@@ -31,7 +31,9 @@ class Client:
         self.settings, self.budget, self.fresh = settings, budget, fresh
         self.cache = Cache(f"{settings.api} {settings.token}")
         self.pace = Pace(self.cache, settings.patience, bool(settings.token))
-        self._http = httpx.AsyncClient(headers={"User-Agent": f"suspect/{__version__}"}, timeout=None)
+        # Over plain http, which is only allowed to this machine, a proxy would read the token.
+        direct = {settings.api: None} if settings.token and settings.api.startswith("http:") else {}
+        self._http = httpx.AsyncClient(headers={"User-Agent": f"suspect/{__version__}"}, timeout=None, mounts=direct)
         self._slots = asyncio.Semaphore(AT_ONCE)
         self._asked: dict[str, asyncio.Task[Answer]] = {}
 
@@ -80,6 +82,8 @@ class Client:
         try:
             address = httpx.URL(url)
             for _ in range(REDIRECTS + 1):
+                if (address.port or 0) > 65535:  # httpx lets the socket's OverflowError through
+                    raise httpx.InvalidURL("no such port")
                 response = await self._send_patiently(address, file, **options)
                 if not response.has_redirect_location:
                     return response
@@ -88,7 +92,7 @@ class Client:
                     raise Unavailable(f"{address.host} redirected to an address that is not https")
                 address = following
         except (httpx.InvalidURL, UnicodeError) as error:
-            raise Unavailable("an answer named an address that is not valid") from error
+            raise Unavailable("an address is not valid") from error
         raise Unavailable(f"{address.host} redirected more than {REDIRECTS} times")
 
     async def _send_patiently(self, url: httpx.URL, file: IO[bytes], **options: Any) -> httpx.Response:

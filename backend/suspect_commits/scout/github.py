@@ -21,6 +21,7 @@ from suspect_commits.times import DAY
 T = TypeVar("T")
 BRIEFLY, BRANCHES_GOOD_FOR, POLICY_GOOD_FOR = 30, 15 * 60, DAY
 PAGE = 100
+SEARCH_OPERATORS = 5
 
 
 class Listing(NamedTuple, Generic[T]):
@@ -57,7 +58,7 @@ class GitHub:
 
     def url(self, path: str, **parameters: object) -> str:
         given = {name: value for name, value in parameters.items() if value is not None}
-        return f"{self.client.settings.api}/{quote(path)}" + (f"?{urlencode(given)}" if given else "")
+        return f"{self.client.settings.api}/{quote(path)}" + (f"?{urlencode(given, errors='replace')}" if given else "")
 
     async def read(self, url: str, shape: type[T], good_for: float = BRIEFLY, again: bool = False) -> T:
         return decode((await self.client.get(url, good_for, again)).body, shape)
@@ -125,12 +126,17 @@ class GitHub:
             return Listing([*pulls.items], pulls.cut)
         return Listing([item for item in items if item.pull_request], cut)
 
+    async def search_in(self, names: list[str], qualifiers: str, any_of: list[str], size: int = PAGE) -> Found:
+        """Searches the repositories for as many of the words as fit. Only their letters and digits reach the query."""
+        fitting = any_of[: SEARCH_OPERATORS + 2 - len(names)]
+        words = " OR ".join(re.sub(r"\W", "", word).lower()[:35] for word in fitting)
+        places = " OR ".join(f"repo:{name}" for name in names)
+        query = f"{f'({places})' if names[1:] else places} {qualifiers} ({words})"
+        return await self.read(self.url("search/issues", q=query, advanced_search="true", per_page=size), Found)
+
     async def search(self, name: str, qualifiers: str, any_of: list[str], size: int = PAGE) -> Found:
-        """Searches one repository for at most six words. Only letters and digits of theirs reach the query."""
-        words = " OR ".join(re.sub(r"\W", "", word).lower()[:35] for word in any_of[:6])
-        url = self.url("search/issues", q=f"repo:{name} {qualifiers} ({words})", advanced_search="true", per_page=size)
         try:
-            return await self.read(url, Found)
+            return await self.search_in([name], qualifiers, any_of, size)
         except Unavailable as error:
             # Search does not follow a rename, which may be newer than the name that this run began with.
             if error.status != 422 or same_name(name, renamed := (await self.repository(name, again=True)).full_name):
@@ -163,13 +169,13 @@ class GitHub:
                 return Tree([], False)
             raise
 
-    async def file(self, name: str, path: str, good_for: float) -> str:
-        """A file of the default branch."""
+    async def file(self, name: str, path: str, good_for: float) -> tuple[str, str]:
+        """A file of the default branch: its text, and its blob's id."""
         found = await self.read(self.url(f"repos/{name}/contents/{path}"), Content, good_for)
         if found.encoding != "base64":
             raise Unavailable("the file is over 1 MB", "read it by hand")
         try:
-            return base64.b64decode(found.content).decode("utf-8-sig", "replace")
+            return base64.b64decode(found.content).decode("utf-8-sig", "replace"), found.sha
         except binascii.Error as error:
             raise Unavailable("the file arrived damaged") from error
 

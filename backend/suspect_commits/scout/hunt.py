@@ -53,21 +53,20 @@ class Hunt:
         self.scan: Scan | None = None
         self._each = REQUESTS_OF_A_CHECK if "/" in scope else check.REQUESTS
         self.requests = SHARED_REQUESTS + 1 + checks * self._each
-        self.searches = checks + 2 if "/" in scope else checks * check.SEARCHES
+        self.searches = checks + 2 if "/" in scope or checks <= CHECKS else checks * check.SEARCHES
         self._unsaved: str | None = None
 
     async def go(self, github: GitHub) -> Result:
         self.budget = github.budget
         queue, found = self.state["queue"], self.scan.found if self.scan else {}
-        planned = [found[row["target"]] for row in queue if row["target"] in found]
+        batch = [found[row["target"]][1] for row in queue if row["target"] in found]
         while queue:
             if github.client.pace.blocks("core") or github.client.pace.blocks("search"):
                 return self.as_json("GitHub's rate limit was reached")
-            if self.budget.spent >= self.budget.cap:
-                return self.as_json(f"the cap of {self.budget.cap} requests was reached")
+            if self.budget.spent >= self.budget.cap or self.budget.searches >= self.budget.search_cap:
+                return self.as_json("this run's cap on requests or searches was reached")
             row, target = queue[0], parse_issue(queue[0]["target"])
             self.budget.reserved = self._each * (len(queue) - 1)
-            batch = [issue for repository, issue in planned if repository.full_name == target.repository]
             try:
                 result = await check.Check(github, target, self.run_id).run(found.get(row["target"]), batch)
                 self.state["candidates"].append({"issue": row, "worth_check": result})
@@ -115,6 +114,7 @@ class Started(Hunt):
         self._scope, self._checks, self._keep, self.wanted = scope, checks, keep, Wanted(**options)
         self.requests += self.wanted.pages - 1 if "/" in scope else self.wanted.requests(scope)
         self.refusing: dict[str, bool] = {}
+        self.refused: list[Result] = []  # the best rows that were dropped for that
 
     async def go(self, github: GitHub) -> Result:
         report = Report()
@@ -131,6 +131,7 @@ class Started(Hunt):
                 self.refusing[repository.full_name] = policy.refuses_pull_requests
             if not reason and self.refusing.get(repository.full_name):
                 reason = "no_pull_requests"
+                self.refused = [*self.refused, row][: self._checks]
                 report.show("policy", f"{repository.full_name} refuses pull requests.", repository.html_url)
             if reason:
                 dropped[reason] += 1

@@ -64,7 +64,7 @@ def reproduction(issue: Issue) -> str:
     return ("none", "partial", "clear", "clear")[signs]
 
 
-def opening_terms(issue: Issue) -> set[str]:
+def opening_terms(issue: Issue) -> frozenset[str]:
     """Without headings and checklists, which every issue from one template shares."""
     body = _HEADING.sub("", visible(issue.body)).replace("_No response_", "")
     return terms(f"{issue.title} {' '.join(body.split())}"[:COMPARED_CHARACTERS])

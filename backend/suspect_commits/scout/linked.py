@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from suspect_commits.scout import references
-from suspect_commits.scout.github import GitHub, together
+from suspect_commits.scout.github import SEARCH_OPERATORS, GitHub, together
 from suspect_commits.scout.limits import Unavailable
 from suspect_commits.scout.models import Event, Found, Issue
 from suspect_commits.scout.pulls import LinkedPull
@@ -93,9 +93,8 @@ class LinkedWork:
 
     async def _search(self) -> None:
         with self.report.attempt("the search for pull requests that name the issue"):
-            found = await self._search_for(self._batch or [self.issue])
-            if len(self._batch) > 1 and found.total_count > len(found.items):
-                found = await self._search_for([self.issue])
+            found = await self._shared_search()
+            found = found or await self._github.search(self.target.repository, *_query_for([self.issue]))
             for item in found.items:
                 if item.pull_request and (pull := LinkedPull.of(item)).refers_to(self.target):
                     self._add(pull, "search")
@@ -105,11 +104,20 @@ class LinkedWork:
             if found.total_count > len(found.items):
                 self.report.truncated(f"{found.total_count - len(found.items)} more search hits for the issue's number")
 
-    async def _search_for(self, issues: Sequence[Issue]) -> Found:
-        # A small number is in countless old pull requests, but one that names an issue was updated after it.
-        since = time.strftime("%Y-%m-%d", time.gmtime(min(issue.created_at.timestamp() for issue in issues) - DAY))
-        numbers = [str(issue.number) for issue in issues]
-        return await self._github.search(self.target.repository, f"is:pull-request updated:>={since}", numbers)
+    async def _shared_search(self) -> Found | None:
+        """None where this issue must be searched for alone."""
+        batch = self._batch
+        if len({one.target.repository for one in batch}) + len(batch) - 2 > SEARCH_OPERATORS:
+            batch = [one for one in batch if one.target.repository == self.target.repository]
+        if len(batch) < 2 or self.target not in (one.target for one in batch):
+            return None
+        try:
+            found = await self._github.search_in(sorted({one.target.repository for one in batch}), *_query_for(batch))
+        except Unavailable as error:
+            if error.status == 422:
+                return None
+            raise
+        return found if found.total_count <= len(found.items) else None
 
     async def _ask_for_closers(self) -> None:
         if not self._github.has_token:
@@ -169,6 +177,12 @@ class LinkedWork:
             unlinked = pull.target.key not in self.pulls and not pull.from_dependency_bot
             if unlinked and titles_match(self.issue.title, pull.title, announced):
                 self._add(pull, "title")
+
+
+def _query_for(issues: Sequence[Issue]) -> tuple[str, list[str]]:
+    # A small number is in countless old pull requests, but one that names an issue was updated after it.
+    since = time.strftime("%Y-%m-%d", time.gmtime(min(issue.created_at.timestamp() for issue in issues) - DAY))
+    return f"is:pull-request updated:>={since}", [str(issue.number) for issue in issues]
 
 
 def titles_match(issue: str, pull: str, announced: bool = False) -> bool:

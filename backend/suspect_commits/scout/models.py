@@ -170,5 +170,6 @@ class Tree(Struct):
 
 
 class Content(Struct):
+    sha: str
     content: str
     encoding: str

@@ -39,6 +39,9 @@ class Effort(NamedTuple):
     def finished(self) -> bool:
         return self.last in TERMINAL
 
+    def has(self, event: str, pull: str) -> bool:
+        return any((row["event"], row["pull_request"]) == (event, pull) for row in self.events)
+
     @property
     def under_way(self) -> bool:
         begun = any(event["event"] != "shortlisted" for event in self.events)

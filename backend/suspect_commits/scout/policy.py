@@ -26,6 +26,7 @@ FINDINGS = {
     "claim_required": ("claim_required", "The project's policy wants an issue claimed before work starts."),
     "ai_ban": ("ai_banned", "The project's policy seems to ban work done with AI."),
 }
+_ABOUT_SECURITY = re.compile(r"(?i)vulnerab|(?:^|/|# )security|security (?:issue|bug|problem|flaw|report)")
 _FILE = re.compile(rf"(?i)(?:\.github/|docs/)?({'|'.join(DECISIVE + OTHERS)})(?:\.(?:md|markdown|rst|txt|adoc))?")
 
 
@@ -67,7 +68,7 @@ class Policy:
                 blobs = await self._github.blobs(self._repository.full_name, [file.sha for file in plain])
                 for file, blob in zip(plain, blobs, strict=True):
                     if blob and blob.text is not None and not blob.is_truncated:
-                        self._keep(file, blob.text)
+                        self._keep(file.path, blob.text, file.sha)
             self._postponed = [file for file in self._unread() if _kind(file) in OTHERS]
             await together(*(self._read_file(file) for file in self._unread() if _kind(file) in DECISIVE))
             if not self._files:
@@ -91,8 +92,9 @@ class Policy:
             said = sentences(self._texts.get(file.path, ""))
             for place, sentence in enumerate(said):
                 for category in categories(sentence):
-                    if category == "no_pull_requests" and _kind(file) == "security":
-                        category = "forbidden_pr_types"  # "do not open a pull request" is about vulnerabilities there
+                    context = " ".join([file.path, *said[max(place - 2, 0) : place + 1]])
+                    if category == "no_pull_requests" and _ABOUT_SECURITY.search(context):
+                        category = "forbidden_pr_types"  # there "do not open a pull request" means "report it quietly"
                     seen[category] += 1
                     if seen[category] <= EXCERPTS_OF_A_KIND:
                         nearby = said[place : place + 3] if category == "no_pull_requests" else []
@@ -162,14 +164,14 @@ class Policy:
         with self.report.attempt(f"policy file {file.path}"):
             name = self._repository.full_name
             if file.mode == SYMLINK:  # its blob holds only a path, which the contents API follows
-                self._texts[file.path] = await self._github.file(name, file.path, POLICY_GOOD_FOR)
+                self._texts[file.path], _ = await self._github.file(name, file.path, POLICY_GOOD_FOR)
             else:
-                self._keep(file, await self._github.file(name, file.path, good_for=0))
+                self._keep(file.path, *await self._github.file(name, file.path, good_for=0))
 
-    def _keep(self, file: TreeEntry, text: str) -> None:
+    def _keep(self, path: str, text: str, sha: str) -> None:
         """A blob's id names its content, so even a recheck need not read it again."""
-        self._texts[file.path] = text = text.removeprefix("\ufeff")
-        self._github.client.cache.put(f"blob {file.sha}", Answer(text.encode()))
+        self._texts[path] = text = text.removeprefix("\ufeff")
+        self._github.client.cache.put(f"blob {sha}", Answer(text.encode()))
 
     def _url(self, path: str) -> str:
         return link(f"{self._repository.html_url}/blob/{quote(self._repository.default_branch)}/{path}")

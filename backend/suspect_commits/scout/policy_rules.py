@@ -20,7 +20,8 @@ _REFUSE = rf"{_NOT} (?:currently |presently |able to |be )*(?:accept(?:ing)?|tak
 _DO_NOT_SEND = r"\b(?:do not|don't|never) (?:open|send|submit|create|file)"
 
 _REFUSAL = re.compile(
-    rf"(?:{_REFUSE}|{_DO_NOT_SEND}(?: an?)?|^\W*no|\bclosed to|\baccepts? no) {_OUTSIDE}{_PR}\b(?P<after>.*)"
+    rf"(?:{_REFUSE}|{_DO_NOT_SEND}(?: an?)?|^\W*no(?=[^.]{{0,30}}(?:requests|prs|patches|contributions)\b)"
+    rf"|\bclosed to|\baccepts? no) {_OUTSIDE}{_PR}\b(?P<after>.*)"
     rf"|(?:^\W*|[,;:] |\b(?:all|so|and|that) ){_OUTSIDE}{_PR}(?: (?:to|on|against|in) this (?:\w+ )?\w+)?"
     rf"(?: (?:are|is|will|can))?(?: currently)? ?{_REFUSED}(?P<rest>.*)"
 )
@@ -32,7 +33,7 @@ _NARROWED = re.compile(
     r"(?!(?:now|this|the (?:time|moment|project|repo)|github|outside|external|non|third|the public)))"
     r"\b"
 )
-_CONDITION = re.compile(r"\b(?:if|unless|when|otherwise|without|until|failing)\b")
+_CONDITION = re.compile(r"\b(?:if|unless|when|otherwise|without|until|failing)\b|^\W*for (?!now\b)")
 _AI_BAN = re.compile(
     rf"(?:{_REFUSE}|{_DO_NOT_SEND}|{_NOT} (?:use|permit)|\bprohibits?|\bforbids?|\bbans?|^\W*no)\b[^.]{{0,60}}{_AI}"
     rf"|{_AI}[^.]{{0,80}}{_REFUSED}"

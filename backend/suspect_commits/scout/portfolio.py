@@ -20,6 +20,7 @@ from suspect_commits.text import counted, one_line
 from suspect_commits.tools import Result
 
 PULLS_LISTED, PULLS_DETAILED, REPOSITORIES = 25, 5, 5
+NO_WAY_IN = "No pull request can be opened there."
 PROVABILITY = {"clear": 1.0, "partial": 0.6, "none": 0.3}
 
 
@@ -40,7 +41,11 @@ def portfolio(
         listed = await _open_pulls(github, list(repositories), report)
         details = await _details(github, hunted["candidates"], listed, report)
         skills = run.wanted.skills
-        items = [_issue_item(candidate, details, repositories, skills) for candidate in hunted["candidates"]]
+        items = [_issue_item(row, "PASS", NO_WAY_IN, repositories, skills) for row in run.refused]
+        for candidate in hunted["candidates"]:
+            row, check = candidate["issue"], candidate["worth_check"]
+            mode, why = modes.issue_mode(row, check, details)
+            items.append(_issue_item(row, mode, why, repositories, skills) | {"worth_check": check})
         covered = {name for candidate in hunted["candidates"] for name in _bearing(candidate)}
         for pull in listed:
             if pull.target.key in details.keys() - covered:
@@ -120,9 +125,8 @@ async def _health(github: GitHub, key: str, report: Report) -> Health | None:
 
 
 def _issue_item(
-    candidate: Result, details: dict[str, Health], repositories: dict[str, Repository], skills: Profile | None
+    row: Result, mode: str, why: str, repositories: dict[str, Repository], skills: Profile | None
 ) -> Result:
-    row, check = candidate["issue"], candidate["worth_check"]
     benefits = {
         "impact": row["quality"] / 100,
         "fit": 0.5 if row["fit"] is None else row["fit"],
@@ -131,7 +135,7 @@ def _issue_item(
         "domain_value": _domain_value(repositories[row["target"].partition("#")[0]], skills),
     }
     names = {"kind": "issue", **{name: row[name] for name in ("target", "url", "title")}}
-    return names | _scored(*modes.issue_mode(row, check, details), benefits) | {"worth_check": check}
+    return names | _scored(mode, why, benefits)
 
 
 def _pull_item(
@@ -139,7 +143,7 @@ def _pull_item(
 ) -> Result:
     mode, why = modes.pull_mode(health)
     if repository.archived or (refused and mode == "SALVAGE"):
-        mode, why = "PASS", "No pull request can be opened there."
+        mode, why = "PASS", NO_WAY_IN
     closes = bool(closed_by(pull.body, repository.full_name))
     benefits = {
         "impact": 0.4 + 0.2 * closes + 0.2 * health.maintainer_interest,

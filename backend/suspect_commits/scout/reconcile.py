@@ -33,7 +33,7 @@ def outcome_reconcile(write: bool = False, max_requests: int = 60) -> Result:
             changes = []
             for (_, asked), fate in zip(pending, fates, strict=True):
                 effort, opening = still.get(asked["position"], (None, asked))
-                if not fate or not effort or effort.last == fate["event"]:
+                if not fate or not effort or effort.has(fate["event"], fate["pull_request"]):
                     continue
                 changes.append(fate)
                 if write:

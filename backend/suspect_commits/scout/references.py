@@ -32,7 +32,7 @@ _CLAIM = re.compile(
     r"(?:take(?! a look)|work on|pick|tackle|handle|fix|claim|give|have a go at|(?:open|send|submit) a)"
     r" (?:this|it|on|up|the issue|pr|pull|patch|fix|a (?:stab|shot|crack))\b"
     r"|\bassign (?:this |it |(?:this|the) issue )?(?:to )?me\b"
-    r"|^\s*(?:working on (?:this|it)|/assign|[/.]take|@\w+ claim)\b"
+    r"|^[ \t]*(?:working on (?:this|it)|/assign|[/.]take|@\w+ claim)\b"
 )
 _WITHDRAWAL = re.compile(
     r"(?i)\b(?:no longer|not|stopped) working on\b|\bunassign|\bfeel free to (?:take|pick)\b|\bup for grabs\b"

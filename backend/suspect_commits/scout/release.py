@@ -20,10 +20,11 @@ from suspect_commits.text import counted, one_line
 from suspect_commits.tools import Result
 
 REQUESTS = 4  # the manifest, the registry, the archive and a redirect
+_CHANGELOGS = ("changelog*", "changes*", "history*", "news*", "release*notes*")
 PRESETS = {
-    "changelog": ("changelog*", "changes*", "history*", "news*", "release*notes*"),
+    "changelog": (*_CHANGELOGS, *(f"doc*/{name}" for name in _CHANGELOGS)),
     "readme": ("readme*",),
-    "entry_points": ("index.*", "main.*", "cli.*", "bin/*", "__init__.py", "__main__.py"),
+    "entry_points": ("**/index.*", "**/main.*", "**/cli.*", "bin/*", "**/__init__.py", "**/__main__.py"),
 }
 SHORTEST_PROBE = 10
 _STILL_OPEN = re.compile(
@@ -110,7 +111,7 @@ async def examine_release(
 async def _own_version(github: GitHub, repository: Repository, question: Question, report: Report) -> str | None:
     with report.attempt(f"the version in {question.manifest}"):
         try:
-            text = await github.file(repository.full_name, question.manifest, BRIEFLY)
+            text, _ = await github.file(repository.full_name, question.manifest, BRIEFLY)
         except Unavailable as error:
             if error.status == 404:
                 raise Unavailable("the default branch has no such file", "name it with --manifest") from error
@@ -150,6 +151,8 @@ def _doubt(probe: str, issue: Issue | None, matches: list[archives.Match]) -> st
     """Why finding the probe does not prove a fix."""
     if all(_STILL_OPEN.search(match.line) for match in matches):
         return "its line speaks of an open problem"
+    if issue and issue.state_reason == "reopened":
+        return "the issue was reopened, so that fix may have failed"
     if numbers := re.findall(r"(?:#|\bGH-|issues/)(\d+)\b", probe):
         return None if not issue or str(issue.number) in numbers else "it names another issue"
     words = distinctive(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", probe))

@@ -1,6 +1,7 @@
 """Compares texts by the words that they share."""
 
 import re
+from functools import lru_cache
 
 TEXT_LIMIT = 70_000  # GitHub allows a body 65,536 characters
 
@@ -51,15 +52,16 @@ def spelled_terms(text: str) -> dict[str, str]:
     return found
 
 
-def terms(text: str) -> set[str]:
-    return set(spelled_terms(text))
+@lru_cache(maxsize=2048)  # a scan compares every issue's title with every pull request's
+def terms(text: str) -> frozenset[str]:
+    return frozenset(spelled_terms(text))
 
 
-def distinctive(text: str) -> set[str]:
-    return {term for term in terms(text) if len(term) > 2} - _GENERIC_STEMS
+def distinctive(text: str) -> frozenset[str]:
+    return frozenset(term for term in terms(text) if len(term) > 2) - _GENERIC_STEMS
 
 
-def overlap(one: set[str], other: set[str]) -> float:
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     """Jaccard's index."""
     return len(one & other) / len(one | other) if one and other else 0.0
 
