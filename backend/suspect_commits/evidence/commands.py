@@ -1,38 +1,30 @@
 """One shell command to its facts: check runs, git steps and edits, in the order of its steps."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from suspect_commits.evidence import git_steps, runs
-from suspect_commits.evidence.checks import Check, recognise
+from suspect_commits.evidence.checks import recognise
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, GitStep, Run
 from suspect_commits.evidence.git_steps import GitCall
 from suspect_commits.evidence.looking import only_looks
 from suspect_commits.evidence.output import Output
-from suspect_commits.evidence.shell import Script, Step, parse_script
+from suspect_commits.evidence.shell import Step, parse_script
 from suspect_commits.evidence.table import table
 from suspect_commits.evidence.writes import WRITERS, Write, anchored, shell_writes
 from suspect_commits.logs.events import Command, Place
-from suspect_commits.text import one_line, remembered
+from suspect_commits.text import one_line
 
 STEP_LIMIT = 200
 STEP_SECONDS = 4e-6  # keeps the steps of one command in order
 HOOKED = ("commit", "push")
 
 
-class _Plan(NamedTuple):
-    """What a command's text alone says. Every run of that command shares it, so nothing may change it."""
-
-    script: Script
-    checks: list[Check]
-    calls: dict[int, GitCall]  # by step
-    writers: set[int]
-
-
-@remembered
-def _plan(text: str, cwd: str) -> _Plan | None:
-    script = parse_script(text, cwd, table().unwrap)
+def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
+    if only_looks(command.text):
+        return
+    script = parse_script(command.text, command.place.cwd, table().unwrap)
     steps = script.steps[:STEP_LIMIT]
     checks = [check for check in map(recognise, steps) if check]
     calls = {
@@ -41,18 +33,13 @@ def _plan(text: str, cwd: str) -> _Plan | None:
         if call and (call.verb in git_steps.VERBS or call.verb in ("mv", "rm"))
     }
     writers = {step.index for step in steps if step.simple.outputs or step.name in WRITERS}
-    return _Plan(script, checks, calls, writers) if checks or calls or writers else None
-
-
-def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
-    if only_looks(command.text) or not (plan := _plan(command.text, command.place.cwd)):
+    if not (checks or calls or writers):
         return
-    script, checks, calls, writers = plan
     output = Output(command.output if checks or calls else "")
     exits = Exits(script, command.exit_code, output.text)
     commit_lines = git_steps.match_commits(list(calls.values()), output, exits)
     observed = {seen.check.step.index: seen for seen in runs.observe(checks, output, exits)}
-    for step in script.steps[:STEP_LIMIT]:
+    for step in steps:
         call, seen = calls.get(step.index), observed.get(step.index)
         if not (call or seen or step.index in writers):
             continue

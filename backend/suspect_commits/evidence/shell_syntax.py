@@ -8,8 +8,6 @@ from importlib.util import module_from_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
-from suspect_commits.text import remembered
-
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
@@ -46,7 +44,6 @@ class Item(NamedTuple):
     then: str = ";"  # the operator after it
 
 
-@remembered
 def parse(text: str) -> list[Item]:
     if len(text) <= TEXT_LIMIT and _PLAIN.fullmatch(text) and (items := _parse_plain(text)):
         return items
