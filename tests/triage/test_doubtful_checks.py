@@ -33,6 +33,8 @@ def reasons(world, sha):
         ("web/cart.ts", "pytest", "3 passed in 0.1s\n", 0, {"no_test_run"}),
         ("core/cart.rs", "pytest", "3 passed in 0.1s\n", 0, "proven"),
         ("core/cart.rs", "mypy api", "Success: no issues found in 1 source file\n", 0, {"no_test_run"}),
+        ("deploy.sh", "cargo check", CARGO_PASSED, 0, {"no_test_run"}),
+        ("deploy.sh", "pytest", "3 passed in 0.1s\n", 0, "proven"),
         ("api/cart.sql", "cargo check", CARGO_PASSED, 0, "proven"),
     ],
 )

@@ -85,10 +85,11 @@ def _agent(agent: Agent, indexed: Indexed, problems: list[Problem]) -> dict[str,
             f"{adapter}: its newest logs have tool calls but yield no edits or runs, so its format may have changed."
         )
         problems.append(Problem("logs", drift, _UPGRADE))
+    places = [*agent.folders(), *agent.named_logs()]
     sessions, newest = indexed.sessions.get(adapter, (0, None))
     return {
         "adapter": adapter,
-        "folders": [{"path": printable(with_tilde(path)), "exists": os.path.isdir(path)} for path in agent.folders()],
+        "folders": [{"path": printable(with_tilde(path)), "exists": os.path.exists(path)} for path in places],
         "logs": len(logs),
         "sessions": None if indexed.state == "unusable" else sessions,
         "newest_session_at": format_time(newest) if newest else None,

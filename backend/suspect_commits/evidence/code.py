@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, starmap, zip_longest
+from operator import eq
 
 _PROSE_SUFFIXES = frozenset(
     "md mdx mdc markdown rst adoc txt text org pdf png jpg jpeg gif svg ico webp bmp avif mp4 mov webm mp3 wav ogg "
@@ -91,7 +92,12 @@ def _is_rewrapped(ours: str, theirs: str, more_of_ours: Iterable[str], more_of_t
     ours, theirs = ours.strip(), theirs.strip()
     if ours == theirs or not (ours.startswith(theirs) or theirs.startswith(ours)):
         return False
-    return ours + "".join(map(str.strip, more_of_ours)) == theirs + "".join(map(str.strip, more_of_theirs))
+    new, old = chain(ours, _characters(more_of_ours)), chain(theirs, _characters(more_of_theirs))
+    return all(starmap(eq, zip_longest(new, old)))
+
+
+def _characters(lines: Iterable[str]) -> Iterator[str]:
+    return chain.from_iterable(map(str.strip, lines))
 
 
 def _statements(path: str, lines: Iterable[str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ LINE_LIMIT = 400
 SIGNS = ("failed", "passed", "errors", "empty", "refused", "pending")
 _STEMS = ("no test", "test r", "fail", "pass", "erro", "build", "ompile", "found", "xample", "test")  # in many hints
 # What a task runner, a container or `grep -n` puts before each line.
-_PREFIX = re.compile(r"(?:\[[\w:./ -]+\]|[\w@/.-]+:[\w:-]+:|[\w@/.-]+ [\w:-]+:|[\w.-]+ +\||\d+[:-]) ?\s*")
+_PREFIX = re.compile(r"(?:\[[\w:./ -]+\]|[\w@/.-]+:[\w:-]+:|[\w@/.-]+ [\w:-]+:|[\w.-]+ +[|–]|\d+[:-]) ?\s*")
 _ECHOED = re.compile(r"^(?:\[[\w:.-]+\] \$|[$>+]) (\w[^\n]{0,300})", re.MULTILINE)
 
 

@@ -8,6 +8,8 @@ from importlib.util import module_from_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
+from suspect_commits.evidence.shell_repairs import repaired_tree
+
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
@@ -53,7 +55,7 @@ def parse(text: str) -> list[Item]:
 def parse_with_grammar(text: str) -> list[Item]:
     items: list[Item] = []
     try:
-        _statement(_parser().parse(text[:TEXT_LIMIT].encode("utf-8", "replace")).root_node, items)
+        _statement(repaired_tree(_parser(), text[:TEXT_LIMIT].encode("utf-8", "replace")), items)
     except RecursionError:
         return []
     return _closed(items)

@@ -14,7 +14,8 @@ from suspect_commits.triage.scanning import Scanner
 from suspect_commits.triage.verdicts import Verdict
 
 # A squash has those of all its commits, perhaps indented, and not only in its last paragraph.
-_TRAILER = r"(?m)^[ \t]*Entire-Checkpoint:[ \t]*([0-9a-f]{12})\b"
+CARRIES_LOG = "Entire-Checkpoint:"
+_TRAILER = rf"(?m)^[ \t]*{CARRIES_LOG}[ \t]*([0-9a-f]{{12}})\b"
 COMPARISON_LIMIT = 2_000_000
 
 
@@ -34,7 +35,7 @@ def with_carried_logs(context: Context, verdicts: dict[str, Verdict]) -> dict[st
     pointers = {
         sha: checkpoints
         for sha, verdict in verdicts.items()
-        if not verdict.sessions and "Entire-Checkpoint:" in verdict.commit.body
+        if not verdict.sessions and CARRIES_LOG in verdict.commit.body
         if (checkpoints := set(re.findall(_TRAILER, verdict.commit.body)))
     }
     if not pointers:

@@ -13,13 +13,13 @@ from suspect_commits.index.refresh import Progress, refresh
 from suspect_commits.times import HOUR
 from suspect_commits.triage.calibration.fates import Fate, fates_of
 from suspect_commits.triage.calibration.statistics import Observation
+from suspect_commits.triage.carried import CARRIES_LOG
 from suspect_commits.triage.pipeline import triage
 from suspect_commits.triage.scanning import Scanner
 from suspect_commits.triage.verdicts import Verdict
 
 SIZE_CLASSES = (0, 1, 10, 30, 100, 300, 1000)  # each from this many lines of code added
 SAME_SITTING = HOUR
-CARRIES_LOG = "Entire-Checkpoint:"
 LEFT_OUT = ("before_logs", "unknown", "no_code", "copies", "unreadable", "too_recent")
 
 

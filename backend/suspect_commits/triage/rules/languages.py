@@ -12,6 +12,7 @@ _SUFFIXES = {
     "javascript": ("js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "css", "scss"),
     "go": ("go",),
     "rust": ("rs",),
+    "shell": ("sh", "bash"),
     "terraform": ("tf", "tfvars"),
 }
 _BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes}
@@ -23,7 +24,8 @@ _BY_RUNNER = {
     **dict.fromkeys(("cargo-test", "cargo-build"), "rust"),
     "terraform": "terraform",
 }
-_COMPILED = ("go", "rust")  # tests in a scripting language often drive these, as a library or a program
+# Tests in a scripting language often drive these, as a library or a program. Any test can drive a shell script.
+_COMPILED = {"go", "rust"}
 
 
 def with_other_languages_marked(facts: list[Fact], files: list[str], is_used: Callable[[str], bool]) -> list[Fact]:
@@ -34,7 +36,9 @@ def with_other_languages_marked(facts: list[Fact], files: list[str], is_used: Ca
 
     def is_other(run: Run) -> bool:
         language = _checked_language(run, files)
-        could_drive_it = run.kind == "test" and language not in _COMPILED and not own.isdisjoint(_COMPILED)
+        could_drive_it = run.kind == "test" and (
+            "shell" in own or (language not in _COMPILED and bool(own & _COMPILED))
+        )
         return language is not None and language not in own and not could_drive_it and is_used(language)
 
     return [fact._replace(kind=OTHER_LANGUAGE) if isinstance(fact, Run) and is_other(fact) else fact for fact in facts]
