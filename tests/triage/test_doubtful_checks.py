@@ -97,7 +97,14 @@ def test_a_squash_merge_keeps_the_verdict_of_the_commit_that_it_came_from(world,
 
 @pytest.mark.parametrize(
     ("file", "severity"),
-    [("deny.toml", "low"), (".github/label.py", "low"), (".tools/app.json", "low"), (".tools/sync.py", "medium")],
+    [
+        ("deny.toml", "low"),
+        (".github/label.py", "low"),
+        (".tools/app.json", "low"),
+        (".tools/sync.py", "medium"),
+        ("docs/plan.yaml", "low"),
+        ("docs/conf.py", "medium"),
+    ],
 )
 def test_settings_are_low_and_scripts_are_code(world, session, file, severity):
     session.write(file, code("cart"))
@@ -155,3 +162,40 @@ def test_a_tilde_that_meant_another_home(world, session, home):
     assert reasons(world, sha) == "proven"
     (home / "code/shop").mkdir(parents=True)
     assert reasons(world, sha) == {"no_test_run"}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "expected"),
+    [
+        ("mcp__box__execute", {"language": "shell", "code": "pytest"}, "proven"),
+        ("mcp__box__batch_execute", {"commands": [{"command": "ls"}, {"command": "pytest"}]}, "proven"),
+        ("mcp__ide__execute_terminal_command", {"command": "pytest"}, "proven"),
+        ("mcp__box__execute", {"language": "python", "code": "pytest"}, {"no_test_run"}),
+        ("mcp__box__execute", {"language": [], "commands": 7, "command": {}}, {"no_test_run"}),
+        ("mcp__notes__save", {"command": "pytest"}, {"no_test_run"}),
+    ],
+)
+def test_a_check_run_through_an_mcp_server(world, session, tool, arguments, expected):
+    session.write("api/cart.py", code("cart"))
+    session.result(session.call(tool, **arguments), "3 passed in 0.1s\n")
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"), [("ImportError: no module named cart\n", {"tests_failing"}), ("", {"no_outcome_detected"})]
+)
+def test_a_failed_suite_is_run_again_to_read_its_errors(world, session, output, expected):
+    session.write("api/cart.py", code("cart"))
+    session.tests_fail()
+    session.run("pytest -q | grep Error | head", output)
+    assert reasons(world, session.commit()) == expected
+
+
+def test_later_work_passes_a_part_of_the_suite_that_was_committed_red(world, session):
+    session.write("api/cart.py", code("cart"))
+    session.run("mypy api", MYPY_FAILED, 1)
+    sha = session.commit()
+    session.write("api/stock.py", code("stock"))
+    session.run("mypy api/stock.py", MYPY_PASSED)
+    session.commit("Add the stock")
+    assert reasons(world, sha) == {"tests_failing"}

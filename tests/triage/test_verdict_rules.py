@@ -307,6 +307,26 @@ def test_the_user_allowed_no_verify_earlier(world, session):
     assert reasons(world, session.commit("Add the cart", "--no-verify")) == "proven"
 
 
+def test_the_user_chose_to_skip_the_hook_when_asked(world, session):
+    session.tests_pass()
+    session.run("git commit -m 'Add the cart'", REFUSED, 1)
+    session.result(session.call("AskUserQuestion"), 'User has answered your questions: "What now?"="Go ahead".')
+    assert reasons(world, session.commit("Add the cart", "--no-verify")) == "proven"
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [("- Always commit with `--no-verify`.", "proven"), ("- Never use `--no-verify`.", {"hooks_bypassed"})],
+)
+def test_the_projects_instructions_speak_of_no_verify(world, rule, expected):
+    world.commit("Instruct agents", {"AGENTS.md": f"# Git\n\n{rule}\n"})
+    session = world.claude()
+    session.write("cart.py", code("cart"))
+    session.tests_pass()
+    session.run("git commit -m 'Add the cart'", REFUSED, 1)
+    assert reasons(world, session.commit("Add the cart", "--no-verify")) == expected
+
+
 def test_prose_is_low_and_never_a_false_claim(world):
     session = world.claude()
     session.append("README.md", "The cart has a total.\n")

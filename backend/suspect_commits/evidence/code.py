@@ -24,6 +24,7 @@ _SETTINGS_NAMES = tuple(
 )
 _CI_FOLDERS = (".git", ".circleci/", ".buildkite/", ".ci/", ".husky/", ".devcontainer/", ".vscode/")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts")
+_DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".feature", ".html", ".csv", ".mmd", ".puml", ".excalidraw")
 _SLASHES = ("//", "/*", "* ", "*/", "{/*")
 _COMMENT_MARKS = {
     suffix: marks
@@ -69,7 +70,7 @@ def is_code_path(path: str) -> bool:
     """For a path from the repository's root. A hidden folder holds settings, but for scripts outside CI and hooks."""
     if path.startswith(".") and (path.startswith(_CI_FOLDERS) or not path.endswith(_SCRIPT_SUFFIXES)):
         return False
-    return is_code_file(path)
+    return is_code_file(path) and not (path.startswith(("docs/", "doc/")) and path.endswith(_DOCUMENT_SUFFIXES))
 
 
 def comment_marks(path: str) -> tuple[str, ...]:

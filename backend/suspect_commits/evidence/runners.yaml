@@ -281,7 +281,7 @@ formats:
     kind: build
     source: recorded
     failed: [[error TS, '(?:\S+(?:\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+']]
-    refused: [[error TS, 'error TS(?:502[35]|505[78]|6053|18003):']]
+    refused: [[error TS, 'error TS(?:502[35]|505[78]|6053|18003):'], [error TS, '.*error TS(?:2802|18028|17004|6142|1343):']]  # run without its tsconfig
   vite:
     kind: build
     source: recorded

@@ -121,7 +121,16 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
     if exit_status == "nonzero":
         # A task that passes its tests and then fails may have tripped over anything, such as a linter.
         return ("unknown" if "passed" in last else "failed"), output.last_line()
-    return ("passed", "") if _passed_in_silence(check, kind, output, exits) else ("unknown", "")
+    return (
+        ("passed", "") if _passed_in_silence(check, kind, output, exits) else ("unknown", _shown_error(check, output))
+    )
+
+
+def _shown_error(check: Check, output: Output) -> str:
+    """An error that `grep` picked out. It is no verdict, since passing tests print errors too."""
+    is_searched = check.step.piped_to and check.step.piped_to.name in ("grep", "rg")
+    error = is_searched and re.search(r"(?m)^\W{0,4}(?:\w*[Ee]rror\b|FAIL|\(fail\)|✗).{0,200}", output.text)
+    return error[0] if error else ""
 
 
 def _ci_verdict(findings: list[Finding], is_filtered: bool) -> tuple[Status, str] | None:

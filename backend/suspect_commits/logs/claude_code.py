@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from suspect_commits.logs import edits, jsonl
+import msgspec
+
+from suspect_commits.logs import edits, jsonl, mcp_shells
 from suspect_commits.logs.claude_background import STOP_TOOLS, BackgroundRuns
 from suspect_commits.logs.claude_records import (
     BOOKKEEPING,
@@ -34,6 +36,7 @@ from suspect_commits.times import parse_time
 
 EDIT_TOOLS = frozenset({"Write", "Edit", "MultiEdit", "NotebookEdit"})
 TASK_TOOLS = frozenset({"Read", "TaskOutput", "BashOutput", *STOP_TOOLS})
+QUESTION_TOOL = "AskUserQuestion"
 PASSIVE_TOOLS = tuple(
     "Read Grep Glob LS Web Task Todo Agent Skill Ask Enter Exit ToolSearch SendMessage Structured mcp__".split()
 )
@@ -41,6 +44,7 @@ LARGE_LINE = 8000
 HEAD = 1000  # bytes in which a record says what it is
 NOT_TYPED = ("<local-command-", "<system-reminder", "<bash-stdout", "<bash-stderr")
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
+ANSWER = re.compile(r'"="([^"]*)"')
 LAUNCHED = re.compile(r"Command [^\n]{0,120}?background[^\n]{0,40}?ID: (\w+)")
 
 
@@ -137,9 +141,16 @@ class ClaudeReader(jsonl.LineReader):
         tool = block.name
         self.calls += not tool.startswith(PASSIVE_TOOLS)
         if tool == "Bash" or tool in EDIT_TOOLS or (tool in TASK_TOOLS and self.background.runs):
-            self.open_calls[block.id] = Call(_place(record, number, block.id), tool, decode_arguments(block.input))
-            if len(self.open_calls) > jsonl.OPEN_CALL_LIMIT:
-                del self.open_calls[next(iter(self.open_calls))]
+            arguments = decode_arguments(block.input)
+        elif mcp_shells.could_be_shell(tool):
+            arguments = Arguments(command=mcp_shells.script_in(msgspec.json.decode(block.input)))
+        elif tool == QUESTION_TOOL:
+            arguments = Arguments()
+        else:
+            return
+        self.open_calls[block.id] = Call(_place(record, number, block.id), tool, arguments)
+        if len(self.open_calls) > jsonl.OPEN_CALL_LIMIT:
+            del self.open_calls[next(iter(self.open_calls))]
 
     def _result(self, call: Call, block: Block, record: Record, number: int) -> None:
         if call.tool in EDIT_TOOLS:
@@ -150,8 +161,14 @@ class ClaudeReader(jsonl.LineReader):
         ended, lines = parse_time(record.timestamp), [call.place.line, number]
         text = text_of(block.content)
         if call.tool != "Bash":
-            if not block.is_error:
+            if block.is_error:
+                return
+            if call.tool == QUESTION_TOOL:  # the answers, without the agent's questions
+                self.emit(UserMessage(_place(record, number, record.uuid), "\n".join(ANSWER.findall(text))))
+            elif call.tool in TASK_TOOLS:
                 self.background.inspect(call.tool, call.arguments, text, ended, lines)
+            elif call.arguments.command:
+                self.emit(Command(call.place, call.arguments.command, text, None, ended))
             return
         details = details_of(record)
         launched = LAUNCHED.match(text)

@@ -50,7 +50,7 @@ class Judge:
         with_hooks = []
         for item in items:
             judged = [_judged(item, author, builder.build(item, author)) for author in _judged_authors(item)]
-            if any(not outcome.proof and tracked_hooks.shows_hooks(case) for _, case, outcome in judged):
+            if any(tracked_hooks.could_change(case, outcome) for _, case, outcome in judged):
                 with_hooks.append(item)
             else:
                 yield item, judged

@@ -1,20 +1,32 @@
 """Counts a commit or push as a run when a tracked hook runs a check: a pass if the output shows it, else unknown."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from suspect_commits.evidence.facts import Fact, GitStep, Run
+from suspect_commits.evidence.facts import Fact, GitStep, Prompt, Run
 from suspect_commits.git.repo import Repo, decode
-from suspect_commits.triage.rules.case import Case
+from suspect_commits.triage.rules.case import Case, Outcome
 
 STAGES = {"commit": "pre-commit", "push": "pre-push"}
 LEFTHOOK_FILES = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
-FILES = (".husky/pre-commit", ".husky/pre-push", ".pre-commit-config.yaml", "prek.toml", *LEFTHOOK_FILES)
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+FILES = (
+    *INSTRUCTION_FILES,
+    ".husky/pre-commit",
+    ".husky/pre-push",
+    ".pre-commit-config.yaml",
+    "prek.toml",
+    *LEFTHOOK_FILES,
+)
 CONFIG_BYTES = 200_000
+_ORDER, _BAN = r"\b(?:always|use|with)\b", r"\b(?:never|not|avoid|unless|without|only)\b|n['’]t|forbid|prohibit"
 
 
-def shows_hooks(case: Case) -> bool:
-    return any(map(_may_have_run_hooks, case.after))
+def could_change(case: Case, outcome: Outcome) -> bool:
+    """Whether the commit's tracked files are worth reading."""
+    is_bypass = any(finding.reason == "hooks_bypassed" for finding in outcome.findings)
+    return is_bypass or (not outcome.proof and any(map(_may_have_run_hooks, case.after)))
 
 
 def read_hook_files(repo: Repo, shas: list[str]) -> dict[str, dict[str, str]]:
@@ -31,7 +43,13 @@ def with_hook_runs(case: Case, files: dict[str, str]) -> Case:
         if isinstance(fact, GitStep) and _may_have_run_hooks(fact):
             after += _hook_runs(fact, files)
         after.append(fact)
-    return case._replace(after=after)
+    asked = [Prompt(case.start.place, allows_no_verify=True)] if _asks_to_skip_hooks(files) else []
+    return case._replace(before=[*asked, *case.before], after=after)
+
+
+def _asks_to_skip_hooks(files: dict[str, str]) -> bool:
+    lines = (line.lower() for name in INSTRUCTION_FILES for line in files.get(name, "").splitlines())
+    return any("--no-verify" in line and re.search(_ORDER, line) and not re.search(_BAN, line) for line in lines)
 
 
 def _may_have_run_hooks(fact: Fact) -> bool:
@@ -60,7 +78,7 @@ def _hooks(files: dict[str, str], stage: str) -> Iterator[tuple[list[str], str]]
     for name, text in files.items():
         if name in LEFTHOOK_FILES:
             yield from _entries(_field(_parse(name, text), stage), "run", "")
-        elif not name.startswith(".husky"):
+        elif name in (".pre-commit-config.yaml", "prek.toml"):
             yield from _entries(_field(_parse(name, text), "repos"), "entry", "")
 
 

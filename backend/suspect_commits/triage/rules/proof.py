@@ -49,7 +49,9 @@ class _Walk:
         committed_edits = self.case.committed_edits
         if self.committed and self.fixes and not any((e.place.key, e.path) in committed_edits for e in self.fixes):
             return  # it passed thanks to a fix that this push does not hold
-        self.standing = [failure for failure in self.standing if not self._clears(run, failure.run)]
+        is_reading_the_errors = run.status == "unknown" and run.kind != "ci" and run.summary
+        if not is_reading_the_errors:
+            self.standing = [failure for failure in self.standing if not self._clears(run, failure.run)]
         if run.kind in PROOF_KINDS:
             if run.status == "unknown":
                 self.unknown = run
@@ -65,7 +67,8 @@ class _Walk:
         is_alike = (
             run.kind == "test" if failure.kind == "ci" else (run.kind, run.runner) == (failure.kind, failure.runner)
         )
-        is_fixed = any(edit.place.at > failure.place.at for edit in self.fixes)
+        was_committed_red = failure.kind != "ci" and failure.place.at < self.case.committed_at < run.place.at
+        is_fixed = not was_committed_red and any(edit.place.at > failure.place.at for edit in self.fixes)
         return not failure.failures and run.status == "passed" and is_alike and is_fixed and overlaps(run, failure)
 
 
