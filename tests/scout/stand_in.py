@@ -83,7 +83,7 @@ class StandIn(Server):
         if request.path == "/api/graphql":
             return Reply(200, self._graphql(**json.loads(request.body)))
         path = request.path.removeprefix("/api/v3")
-        for old, new in self.moved.items():
+        for old, new in list(self.moved.items()):
             if f"{path}/".startswith(f"{old}/"):
                 query = f"?{urlencode(request.query)}" if request.query else ""
                 return refusal(301, "Moved Permanently", location=f"{self.url}{new}{path[len(old) :]}{query}")

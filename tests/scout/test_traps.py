@@ -229,9 +229,9 @@ def test_an_old_repository_name_is_resolved_before_searching(scout, hub, repo, i
     assert scout("ledger", "lookup", "acme/widget#123")["target"] == "acme/gadget#123"
 
 
-def test_a_rename_during_the_check_is_resolved_again_on_422(check, hub, repo):
+def test_a_rename_during_the_check_is_resolved_again_on_422_even_at_the_cap(check, hub, repo, has_token):
     hub.fail("is:issue", lambda request: hub.rename(repo, "acme/gadget"), times=1)
-    assert check() == ACT
+    assert check("--max-requests", 8 + has_token) == ACT
     assert check.result["target"] == "acme/gadget#123"
     assert [request.reply.status for request in hub.asked("/search")] == [200, 422, 200, 200]
 

@@ -45,9 +45,9 @@ class Client:
         self.cache.close()
 
     async def get(self, url: str, good_for: float, again: bool = False) -> Answer:
-        """One run asks for a URL once, however many steps need it, unless `again`."""
+        """One run asks for a URL once, however many steps need it, unless `again`, which is exempt from the cap."""
         if again or url not in self._asked:
-            self._asked[url] = asyncio.create_task(self._get(url, 0 if again or self.fresh else good_for))
+            self._asked[url] = asyncio.create_task(self._get(url, 0 if again or self.fresh else good_for, again))
         return await self._asked[url]
 
     def has_asked(self, url: str) -> bool:
@@ -61,13 +61,13 @@ class Client:
     async def download(self, url: str, file: IO[bytes], limit: int, seconds: float) -> None:
         await self._fetch(url, file, limit=limit, seconds=seconds)
 
-    async def _get(self, url: str, good_for: float) -> Answer:
+    async def _get(self, url: str, good_for: float, exempt: bool) -> Answer:
         known = self.cache.get(url)
         if known and 0 <= time.time() - known.stored_at < good_for:
             self.budget.cached += 1
             return known
         body = io.BytesIO()
-        response = await self._fetch(url, body, etag=known.etag if known else None)
+        response = await self._fetch(url, body, exempt=exempt, etag=known.etag if known else None)
         next_url = response.links.get("next", {}).get("url")
         if known and response.status_code == 304:
             # The ETag covers only the body, and an unchanged page may have gained a next one.
@@ -95,7 +95,9 @@ class Client:
             raise Unavailable("an address is not valid") from error
         raise Unavailable(f"{address.host} redirected more than {REDIRECTS} times")
 
-    async def _send_patiently(self, url: httpx.URL, file: IO[bytes], **options: Any) -> httpx.Response:
+    async def _send_patiently(
+        self, url: httpx.URL, file: IO[bytes], exempt: bool = False, **options: Any
+    ) -> httpx.Response:
         quota = self._quota(url)
         for attempt in range(RETRIES + 1):
             if quota:
@@ -103,6 +105,7 @@ class Client:
             if attempt:
                 self.budget.retries += 1
             else:
+                self.budget.cap += exempt
                 self.budget.spend(search=quota == "search")
             try:
                 response = await self._send(url, file, **options)

@@ -138,8 +138,10 @@ class GitHub:
         try:
             return await self.search_in([name], qualifiers, any_of, size)
         except Unavailable as error:
+            if error.status != 422:
+                raise
             # Search does not follow a rename, which may be newer than the name that this run began with.
-            if error.status != 422 or same_name(name, renamed := (await self.repository(name, again=True)).full_name):
+            if same_name(name, renamed := (await self.repository(name, again=True)).full_name):
                 raise
             raise Renamed(renamed) from error
 

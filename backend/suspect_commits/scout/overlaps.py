@@ -23,7 +23,7 @@ _ASKS_FOR_FILE = re.compile(
 
 async def find_duplicates(github: GitHub, issue: Issue, report: Report) -> None:
     name = issue.target.repository
-    others: dict[str, Issue] = {}
+    others: dict[int, Issue] = {}
 
     async def search_titles() -> None:
         spelled = spelled_terms(issue.title)
@@ -33,7 +33,7 @@ async def find_duplicates(github: GitHub, issue: Issue, report: Report) -> None:
             return
         with report.attempt("the search for duplicates"):
             found = await github.search(name, "is:issue in:title", words, SEARCH_HITS)
-            others.update((item.target.key, item) for item in found.items if item.target.key not in others)
+            others.update((item.number, item) for item in found.items if item.number not in others)
             if found.incomplete_results:
                 raise Unavailable("GitHub's search timed out, and its results are incomplete")
             report.checked("a title search for duplicates, open and closed")
@@ -43,7 +43,7 @@ async def find_duplicates(github: GitHub, issue: Issue, report: Report) -> None:
     async def list_recent() -> None:
         with report.attempt("recent issues, for duplicates"):
             items = (await github.open_items(name)).items
-            others.update((item.target.key, item) for item in items)
+            others.update((item.number, item) for item in items)
             report.checked(
                 f"{counted(sum(not item.pull_request for item in items), 'recent open issue')}, for duplicates"
             )
@@ -52,8 +52,8 @@ async def find_duplicates(github: GitHub, issue: Issue, report: Report) -> None:
     opening, title = issue_text.opening_terms(issue), terms(issue.title)
     scored = [
         (overlap(opening, issue_text.opening_terms(other)), other)
-        for key, other in others.items()
-        if key != issue.target.key and not other.pull_request  # an issue's own fix reads just like it
+        for other in others.values()
+        if other.number != issue.number and not other.pull_request  # an issue's own fix reads just like it
         if other.state == "open" or overlap(title, terms(other.title)) >= CLOSED_TITLE_FROM
     ]
     for score, other in sorted(scored, key=lambda pair: (-pair[0], pair[1].number))[:DUPLICATES_SHOWN]:
