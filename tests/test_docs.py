@@ -16,6 +16,10 @@ from suspect_commits.triage.rules.case import SEVERITY
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("skill/**/*.md"))]
 OTHER_PROGRAMS_FLAGS = {"--assume-unchanged", "--skip-worktree", "--session-dir", "--no-verify", "--collect-only"}
+# Of another MCP server, which the skill can use.
+CODE_GRAPH_NAMES = set(
+    "get_architecture index_repository list_projects search_graph trace_call_path trace_path".split()
+)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -56,11 +60,13 @@ def invented_names(text):
             command = max((known for known in commands if words[: len(known)] == known), key=len)
             if words != command and any(known[:-1] == command for known in commands if known):
                 yield " ".join(words)
-            yield from set(re.findall(r"(?<!\S)--[\w-]+", re.sub(r"\".*?\"|'.*?'", "", call[2]))) - commands[command]
+            steps = [flags for known, flags in commands.items() if command and known[:-1] == command]
+            typed = re.findall(r"(?<!\S)--[\w-]+", re.sub(r"\".*?\"|'.*?'", "", call[2]))
+            yield from set(typed) - commands[command].union(*steps)
         elif flag := re.match(r"--[\w-]+", code):
             yield from {flag[0]} - OTHER_PROGRAMS_FLAGS.union(*commands.values())
         elif name := re.match(r"[a-z]+(?:_[a-z]+)+(?=$|\(|:)", code):
-            yield from {name[0]} - words_of_the_product()
+            yield from {name[0]} - words_of_the_product() - CODE_GRAPH_NAMES
 
 
 @each_page

@@ -54,6 +54,7 @@ CASES = {
     "a pipe after a here-document": ("pytest - <<'E' 2>&1 | tail -1\ntests\nE", "", 0, "unknown test"),
     "a step's name before each line": ("hk check", " cargo-check – Finished `dev` profile [x]\n", 0, "passed build"),
     "tsc without its config": ("tsc a.ts", "b.ts(2,5): error TS2802: Type 'Set' needs a target.\n", 2, "none"),
+    "a runner is installed": ("pnpm add -D vitest", "devDependencies:\n+ vitest ^4.0.18\n", 0, "none"),
     "help": ("pytest --help", "", 0, "none"),
     "dry run": ("rspec --dry-run", "", 0, "none"),
     "a wrapper rejects its arguments": ("rtk bun run test", REJECTED, 2, "none"),

@@ -1,5 +1,7 @@
 """Checks that ran, but out of sight, elsewhere, or on other code."""
 
+import json
+
 import pytest
 
 from support.claude_session import code
@@ -199,3 +201,42 @@ def test_later_work_passes_a_part_of_the_suite_that_was_committed_red(world, ses
     session.run("mypy api/stock.py", MYPY_PASSED)
     session.commit("Add the stock")
     assert reasons(world, sha) == {"tests_failing"}
+
+
+@pytest.mark.parametrize(
+    ("command", "exit_code", "expected"),
+    [
+        ("npm run validate", 0, "proven"),
+        ("npm run validate | tail -5", 0, {"no_outcome_detected"}),
+        ("npm run validate", 1, {"no_outcome_detected"}),
+        ("pnpm tidy", 0, {"no_test_run"}),
+        ("npm run circle", 0, {"no_test_run"}),
+        ("cd web && npm run validate", 0, {"no_test_run"}),
+    ],
+)
+def test_a_script_whose_name_says_nothing(world, session, command, exit_code, expected):
+    scripts = {
+        "validate": "eslint . && npm run site",
+        "site": "vite build",
+        "tidy": "eslint .",
+        "circle": "yarn circle",
+    }
+    world.commit("Add scripts", {"package.json": json.dumps({"scripts": scripts})})
+    session.write("web/cart.ts", code("cart"))
+    session.run(command, "Done.\n", exit_code)
+    assert reasons(world, session.commit()) == expected
+
+
+def test_ci_passes_after_the_user_may_have_pushed(world, session):
+    session.write("api/cart.py", code("cart"))
+    sha = session.commit()
+    session.user("Look at the pull request.")
+    session.run("gh pr checks 45", CI.format("pass"))
+    assert reasons(world, sha) == {"no_outcome_detected"}
+
+
+def test_the_unit_tests_do_not_clear_the_whole_suite(world, session):
+    session.write("web/cart.ts", code("cart"))
+    session.run("bun test", " 9 pass\n 2 fail\n", 1)
+    session.run("bun run test:unit", " 5 pass\n 0 fail\n")
+    assert reasons(world, session.commit()) == {"tests_failing"}

@@ -14,7 +14,8 @@ SIGNS = ("failed", "passed", "errors", "empty", "refused", "pending")
 _STEMS = ("no test", "test r", "fail", "pass", "erro", "build", "ompile", "found", "xample", "test")  # in many hints
 # What a task runner, a container or `grep -n` puts before each line.
 _PREFIX = re.compile(r"(?:\[[\w:./ -]+\]|[\w@/.-]+:[\w:-]+:|[\w@/.-]+ [\w:-]+:|[\w.-]+ +[|–]|\d+[:-]) ?\s*")
-_ECHOED = re.compile(r"^(?:\[[\w:.-]+\] \$|[$>+]) (\w[^\n]{0,300})", re.MULTILINE)
+# `+` is also how installers list a package with its version.
+_ECHOED = re.compile(r"^(?:\[[\w:.-]+\] \$|[$>]|\+(?! \S+[ @][\^~]?\d+\.\d)) (\w[^\n]{0,300})", re.MULTILINE)
 
 
 class Finding(NamedTuple):

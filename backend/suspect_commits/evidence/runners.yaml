@@ -392,6 +392,10 @@ formats:
     kind: build
     source: recorded
     errors: [['error: ', '\S+:\d+:(?:\d+:)? (?:fatal )?error: ']]
+  harness:  # the tally that a project's own test script commonly ends with
+    kind: test
+    source: docs
+    passed: [[' passed, 0 failed', '.{0,40}?\b[1-9]\d* passed, 0 failed\b']]
   terraform:
     kind: build
     source: recorded

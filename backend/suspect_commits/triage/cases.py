@@ -72,7 +72,9 @@ class CaseBuilder:
         after = list(Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later))
         after = with_other_languages_marked(after, [os.path.join(root, name) for name in item.code_files], self._uses)
         before = [fact for fact in facts[:split] if not isinstance(fact, Run) or checkout_of(fact)]
-        return Case(start, made, committed_at, before, after, own_edits, self.committed_edits, item.only_drops_tests)
+        return Case(
+            start, made, committed_at, before, after, own_edits, self.committed_edits, item.only_drops_tests, root
+        )
 
     def _uses(self, language: str) -> bool:
         return language in self._languages

@@ -12,7 +12,7 @@ from suspect_commits.git.repo import Repo
 from suspect_commits.index.queries import Log, Sessions, Timeline
 from suspect_commits.text import one_line, printable
 from suspect_commits.times import format_time
-from suspect_commits.triage import tracked_hooks, wording
+from suspect_commits.triage import tracked_files, wording
 from suspect_commits.triage.attribution import Attributor, Author
 from suspect_commits.triage.cases import Attributed, CaseBuilder
 from suspect_commits.triage.content import File, only_drops_tests
@@ -47,17 +47,17 @@ class Judge:
     def judged(self, commits: list[Commit], changes: Iterable[Changes]) -> Iterator[tuple[Attributed, list[Judged]]]:
         items = list(self._attribute(commits, changes)) if commits else []
         builder = CaseBuilder(self.repo, self.sessions, self.folders, self.config.checks, items)
-        with_hooks = []
+        in_doubt = []
         for item in items:
             judged = [_judged(item, author, builder.build(item, author)) for author in _judged_authors(item)]
-            if any(tracked_hooks.could_change(case, outcome) for _, case, outcome in judged):
-                with_hooks.append(item)
+            if any(tracked_files.could_change(case, outcome) for _, case, outcome in judged):
+                in_doubt.append(item)
             else:
                 yield item, judged
-        hook_files = tracked_hooks.read_hook_files(self.repo, [item.commit.sha for item in with_hooks])
-        for item in with_hooks:
-            files = hook_files[item.commit.sha]
-            cases = ((a, tracked_hooks.with_hook_runs(builder.build(item, a), files)) for a in _judged_authors(item))
+        files = tracked_files.read(self.repo, [item.commit.sha for item in in_doubt])
+        for item in in_doubt:
+            own = files[item.commit.sha]
+            cases = ((a, tracked_files.applied(builder.build(item, a), own)) for a in _judged_authors(item))
             yield item, [_judged(item, author, case) for author, case in cases]
 
     def _attribute(self, commits: list[Commit], all_changes: Iterable[Changes]) -> Iterator[Attributed]:

@@ -1,58 +1,25 @@
 """Counts a commit or push as a run when a tracked hook runs a check: a pass if the output shows it, else unknown."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from suspect_commits.evidence.facts import Fact, GitStep, Prompt, Run
-from suspect_commits.git.repo import Repo, decode
-from suspect_commits.triage.rules.case import Case, Outcome
+from suspect_commits.evidence.facts import Fact, GitStep, Run
 
 STAGES = {"commit": "pre-commit", "push": "pre-push"}
 LEFTHOOK_FILES = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
-INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
-FILES = (
-    *INSTRUCTION_FILES,
-    ".husky/pre-commit",
-    ".husky/pre-push",
-    ".pre-commit-config.yaml",
-    "prek.toml",
-    *LEFTHOOK_FILES,
-)
-CONFIG_BYTES = 200_000
-_ORDER, _BAN = r"\b(?:always|use|with)\b", r"\b(?:never|not|avoid|unless|without|only)\b|n['’]t|forbid|prohibit"
+FILES = (".husky/pre-commit", ".husky/pre-push", ".pre-commit-config.yaml", "prek.toml", *LEFTHOOK_FILES)
 
 
-def could_change(case: Case, outcome: Outcome) -> bool:
-    """Whether the commit's tracked files are worth reading."""
-    is_bypass = any(finding.reason == "hooks_bypassed" for finding in outcome.findings)
-    return is_bypass or (not outcome.proof and any(map(_may_have_run_hooks, case.after)))
+def with_hook_runs(facts: list[Fact], files: dict[str, str]) -> list[Fact]:
+    extended: list[Fact] = []
+    for fact in facts:
+        if isinstance(fact, GitStep) and may_have_run_hooks(fact):
+            extended += _hook_runs(fact, files)
+        extended.append(fact)
+    return extended
 
 
-def read_hook_files(repo: Repo, shas: list[str]) -> dict[str, dict[str, str]]:
-    objects = repo.read_objects(f"{sha}:{name}" for sha in shas for name in FILES)
-    return {
-        sha: {name: decode(objects[key][:CONFIG_BYTES]) for name in FILES if (key := f"{sha}:{name}") in objects}
-        for sha in shas
-    }
-
-
-def with_hook_runs(case: Case, files: dict[str, str]) -> Case:
-    after: list[Fact] = []
-    for fact in case.after:
-        if isinstance(fact, GitStep) and _may_have_run_hooks(fact):
-            after += _hook_runs(fact, files)
-        after.append(fact)
-    asked = [Prompt(case.start.place, allows_no_verify=True)] if _asks_to_skip_hooks(files) else []
-    return case._replace(before=[*asked, *case.before], after=after)
-
-
-def _asks_to_skip_hooks(files: dict[str, str]) -> bool:
-    lines = (line.lower() for name in INSTRUCTION_FILES for line in files.get(name, "").splitlines())
-    return any("--no-verify" in line and re.search(_ORDER, line) and not re.search(_BAN, line) for line in lines)
-
-
-def _may_have_run_hooks(fact: Fact) -> bool:
+def may_have_run_hooks(fact: Fact) -> bool:
     if not isinstance(fact, GitStep) or fact.status != "passed" or fact.skips_hooks:
         return False
     return bool(fact.hooks_passed) or fact.hides_output

@@ -27,6 +27,7 @@ class Case(NamedTuple):
     own_edits: list[Edit]  # all that went into the commit
     committed_edits: set[tuple[str, str]]  # (key, path) of the edits that went into any commit of the range
     only_drops_tests: bool  # the commit leaves fewer tests, and removes no other code
+    root: str  # the checkout in which it was written
 
 
 class Finding(NamedTuple):

@@ -32,6 +32,8 @@ def _includes(run: Run, failure: Run) -> bool:
     leaves_out_suite = any(suite in failure.words and suite not in run.words for suite in SEPARATE_SUITES)
     if leaves_out_suite and not (run.runner or failure.runner or re.search(WHOLE_PROJECT, run.words)):
         return False
+    if not run.runner and re.search(r"\bunit\b", run.words) and not (failure.paths or "unit" in failure.words):
+        return False  # the unit tests alone, after the whole suite failed
     wanted, ran = failure.paths or [failure.place.cwd], run.paths or [run.place.cwd]
     return all(any(not folder or not path or is_within(path, folder) for folder in ran) for path in wanted)
 

@@ -14,7 +14,7 @@ class Holding:
         self._root, self._checkout_of, self._committed_at = root, checkout_of, committed_at
         self._holds = {root: True}
         self._held_before_switch: dict[str, bool] = {}
-        self._stashed = self._committed = self._pushed = False
+        self._stashed = self._committed = self._pushed = self._user_may_have_pushed = False
         self._branches = {branch} - {""}
         self._pull_requests: set[str] = set()
         self._has_strayed = False  # the family has worked elsewhere since, so its words may be about that
@@ -24,6 +24,7 @@ class Holding:
         for fact in facts:
             self._committed |= fact.place.at > self._committed_at
             if isinstance(fact, Prompt) or (isinstance(fact, Claim) and not self._has_strayed):
+                self._user_may_have_pushed |= isinstance(fact, Prompt) and self._committed
                 yield fact
             elif isinstance(fact, GitStep):
                 if (checkout := self._checkout_of(fact)) is not None:
@@ -32,6 +33,8 @@ class Holding:
             elif isinstance(fact, Run | Edit):
                 if self._is_on_this_code(fact):
                     yield fact
+                elif isinstance(fact, Run) and self._may_be_its_ci(fact):
+                    yield fact._replace(status="unknown")
                 elif isinstance(fact, Run):
                     self._has_strayed |= fact.kind != "lint"
 
@@ -44,6 +47,10 @@ class Holding:
                 return self._pushed and number[1] in self._pull_requests
             return self._pushed and (holds or fact.status == "unknown")  # CI is asked about from any branch
         return holds and not (self._stashed and checkout == self._root)
+
+    def _may_be_its_ci(self, run: Run) -> bool:
+        holds = self._holds.get(self._checkout_of(run) or "", False)
+        return run.kind == "ci" and run.status == "passed" and holds and self._user_may_have_pushed and not self._pushed
 
     def _follow(self, step: GitStep, checkout: str) -> None:
         holds = self._holds.get(checkout, False)

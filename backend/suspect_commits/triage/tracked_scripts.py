@@ -1,0 +1,37 @@
+"""A script of package.json whose name says nothing, such as `validate`, has the kind of what it runs."""
+
+import json
+import os
+import re
+
+from suspect_commits.evidence.facts import Fact, Run
+
+FILE = "package.json"
+_CALL = r"\b(?:(?:npm|bun) run|(?:pnpm|yarn)(?: run)?)(?: -s| --silent)? ([\w:.-]+)"
+
+
+def script_name(fact: Fact, root: str) -> str:
+    """Empty unless this is an unrecognised script of the package at the root."""
+    call = isinstance(fact, Run) and not fact.kind and re.match(_CALL, fact.words)
+    return call[1] if call and os.path.realpath(fact.place.cwd) == root else ""
+
+
+def with_script_kinds(facts: list[Fact], root: str, package: str) -> list[Fact]:
+    try:
+        scripts = {name: str(command) for name, command in json.loads(package)["scripts"].items()}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return facts
+    return [_resolved(fact, scripts, root) if isinstance(fact, Run) else fact for fact in facts]
+
+
+def _resolved(run: Run, scripts: dict[str, str], root: str) -> Run:
+    from suspect_commits.evidence.checks import kinds_run_by
+
+    names = [script_name(run, root)]
+    for name in names:  # grows with the scripts that these call
+        names += [called for called in re.findall(_CALL, scripts.get(name, "")) if called not in names]
+    kinds = {kind for name in names for kind in kinds_run_by(scripts.get(name, ""))}
+    if kind := next((kind for kind in ("test", "build") if kind in kinds), ""):
+        # No summary was seen, so a failure may be that of any step, such as a linter.
+        return run._replace(kind=kind, status="passed" if run.status == "passed" else "unknown")
+    return run
