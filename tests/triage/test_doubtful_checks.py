@@ -106,6 +106,7 @@ def test_a_squash_merge_keeps_the_verdict_of_the_commit_that_it_came_from(world,
         (".tools/sync.py", "medium"),
         ("docs/plan.yaml", "low"),
         ("docs/conf.py", "medium"),
+        ("paper.tex", "low"),
     ],
 )
 def test_settings_are_low_and_scripts_are_code(world, session, file, severity):
@@ -240,3 +241,20 @@ def test_the_unit_tests_do_not_clear_the_whole_suite(world, session):
     session.run("bun test", " 9 pass\n 2 fail\n", 1)
     session.run("bun run test:unit", " 5 pass\n 0 fail\n")
     assert reasons(world, session.commit()) == {"tests_failing"}
+
+
+def test_ci_passes_what_failed_on_this_machine(world, session):
+    session.write("api/cart.py", code("cart"))
+    session.tests_fail()
+    sha = session.commit()
+    session.run("git push")
+    session.run("gh pr checks", CI.format("pass"))
+    assert reasons(world, sha) == "proven"
+
+
+def test_a_failure_after_other_work_was_pulled_in(world, session):
+    session.write("api/cart.py", code("cart"))
+    sha = session.commit()
+    session.run("git pull origin main")
+    session.tests_fail()
+    assert reasons(world, sha) == {"no_test_run"}

@@ -30,7 +30,7 @@ def recognise(step: Step) -> Check | None:
     tool, rest = found
     arguments = split_arguments(rest, tool)
     flags = {flag for flag, _ in arguments.options}
-    if flags & NEVER_RUNS or flags & tool.no_run or tool.kind == "query":
+    if flags & NEVER_RUNS or flags & tool.no_run or tool.kind == "query" or tool.needs not in " ".join(rest):
         return None
     cwd = resolve(step.cwd, "".join(arguments.values(tool.folder)[-1:]))
     if tool.role == "task":
@@ -79,9 +79,14 @@ def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | Non
     filters = arguments.values(tool.filters)
     if operands[:1] == ["workspace"]:
         filters, operands = operands[1:2], operands[2:]
-    if operands and (inner := table().find(operands)) and inner[0].role == "runner":  # `pnpm vitest run`
+    is_wrapper = bool(operands[1:]) and operands[0].endswith("env")  # `pnpm with-env pnpm test`
+    inner = table().find(operands[is_wrapper:])
+    if inner and (inner[0].role == "runner" or (is_wrapper and inner[0].role == "task")):  # `pnpm vitest run`
+        operands = operands[is_wrapper:]
         check = recognise(Step(step.index, step.simple, step.typed, operands, cwd))
         return check and check._replace(step=step)
+    if step.name == "bun" and (not operands or re.search(r"\.[cm]?[jt]sx?$", operands[0])):
+        return _script(step)  # a file, not a script of package.json
     names, extra = (operands, []) if tool.operands == "goals" else (operands[:1], operands[1:])
     kinds = [kind_of_name(name) for name in names]
     kind = next((kind for kind in ("test", "build", "lint") if kind in kinds), tool.kind)

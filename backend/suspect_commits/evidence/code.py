@@ -7,8 +7,8 @@ from itertools import chain, starmap, zip_longest
 from operator import eq
 
 _PROSE_SUFFIXES = frozenset(
-    "md mdx mdc markdown rst adoc txt text org pdf png jpg jpeg gif svg ico webp bmp avif mp4 mov webm mp3 wav ogg "
-    "ttf otf woff woff2 log 1 code-workspace iml".split()
+    "md mdx mdc markdown rst adoc tex bib typ txt text org pdf png jpg jpeg gif svg ico webp bmp avif mp4 mov webm "
+    "mp3 wav ogg ttf otf woff woff2 log 1 code-workspace iml".split()
 )
 _PROSE_NAMES = frozenset("license licence copying notice authors contributors changelog readme codeowners".split())
 _CODE_NAMES = ("cmakelists.txt", "requirements", "constraints")

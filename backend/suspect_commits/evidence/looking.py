@@ -9,7 +9,7 @@ PROGRAMS = "base64 cat cd cut echo find grep head jq ls nl pwd rg sleep sort tai
 GIT_VERBS = (
     "add blame branch cat-file diff fetch grep log ls-files ls-tree merge-base remote rev-parse show status".split()
 )
-GH_COMMANDS = ("api", "auth", "issue", "pr comment", "pr diff", "pr list", "pr view", "repo")
+GH_COMMANDS = ("api", "auth", "issue", "pr comment", "pr diff", "pr list", "repo")
 
 # Nothing in a word runs a command, redirects or starts a comment.
 _WORD = r"""(?:[^\s"'`$\\<>()&|;#]++|'[^']*+'|"(?:[^"`$\\]++|\\.|\$(?!\())*+"|\\.)++"""

@@ -12,6 +12,7 @@
 #   filters     flags whose value limits the tests that run
 #   operands    what its other words are: paths (default), filters, goals (judged like task names) or ignored
 #   build_only  flags with which a test runner only compiles
+#   needs       text that its arguments must hold
 #   silent      it prints nothing when it passes
 #   compiles    a passing test run of the same code shows that this would pass too
 # A task's kind comes from its output, from the commands that it echoes, or from `task_words`.
@@ -51,6 +52,7 @@ wrappers:
   bundle: {commands: [bundle exec]}
   composer: {commands: [composer exec]}
   mise: {commands: [mise exec, mise x], operands: versions, folder: -C --cd}
+  secrets: {commands: [doppler run, op run, infisical run, dotenvx run, aws-vault exec], operands: versions}
   direnv: {commands: [direnv exec], skip: 1}
   rustup: {commands: [rustup run], skip: 1}
   docker:
@@ -135,6 +137,7 @@ runners:
   gh-checks: {commands: [gh pr checks], kind: ci, output: gh-checks, operands: ignored, no_run: --web}
   gh-run: {commands: [gh run watch], kind: ci, output: gh-run, operands: ignored}
   gh-runs: {commands: [gh run view, gh run list], kind: ci, operands: ignored, no_run: --web}
+  gh-pull-request: {commands: [gh pr view], kind: ci, operands: ignored, needs: statusCheckRollup}
   terraform: {commands: [terraform validate, tofu validate], kind: build, output: terraform, folder: -chdir}
   linters:
     commands: [ruff, black, isort, flake8, pylint, eslint, prettier, biome, oxlint, gofmt, goimports, go fmt,
@@ -151,7 +154,8 @@ tasks:
   mise: {commands: [mise run, mise r, mise], folder: -C --cd}
   task: {folder: -d --dir, no_run: -l --list --dry}
   npm:
-    commands: [npm run, npm run-script, npm, pnpm run, pnpm, yarn run, yarn, bun run, deno task]
+    commands: [npm run, npm run-script, npm, pnpm run, pnpm, yarn run, yarn, bun run, bun, deno task]
+    valued: -e --eval --print
     folder: --prefix -C --dir --cwd
     filters: -w --workspace --filter -F -t
   bun-workspaces: {commands: [bun --filter], operands: goals}

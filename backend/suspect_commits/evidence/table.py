@@ -27,6 +27,7 @@ class Tool(NamedTuple):
     skip: int
     silent: bool
     compiles: bool
+    needs: str
 
 
 class Arguments(NamedTuple):
@@ -134,5 +135,5 @@ def _tool(name: str, role: str, entry: dict[str, Any]) -> Tool:
     return Tool(
         name, role, entry.get("kind", ""), words("output"), words("valued") | words("folder") | words("filters"),
         words("folder"), words("filters"), words("no_run"), words("build_only"), entry.get("operands", "paths"),
-        entry.get("skip", 0), entry.get("silent", False), entry.get("compiles", False),
+        entry.get("skip", 0), entry.get("silent", False), entry.get("compiles", False), entry.get("needs", ""),
     )  # fmt: skip

@@ -7,7 +7,7 @@ import re
 from suspect_commits.evidence.facts import Fact, Run
 
 FILE = "package.json"
-_CALL = r"\b(?:(?:npm|bun) run|(?:pnpm|yarn)(?: run)?)(?: -s| --silent)? ([\w:.-]+)"
+_CALL = r"\b(?:npm run|(?:pnpm|yarn|bun)(?: run)?)(?: -s| --silent)? ([\w:.-]+)"
 
 
 def script_name(fact: Fact, root: str) -> str:

@@ -13,7 +13,7 @@ def covers(run: Run, failure: Run) -> bool:
     if (run.words, run.place.cwd) == (failure.words, failure.place.cwd):
         return True
     if run.kind != failure.kind:
-        return failure.fixed_by_tests and run.kind == "test"
+        return (failure.fixed_by_tests and run.kind == "test") or (run.kind, run.status) == ("ci", "passed")
     if run.kind == "ci":  # reading a failed job's log is no new result
         return run.status == "passed" or run.runner == failure.runner
     if run.runner and failure.runner and run.runner != failure.runner:

@@ -1,5 +1,6 @@
 """Walks the runs after the last edit, and finds the pass that proves it or the failure that stands."""
 
+import re
 from typing import NamedTuple
 
 from suspect_commits.evidence.facts import PROOF_KINDS, Edit, GitStep, Run
@@ -9,6 +10,7 @@ from suspect_commits.triage.rules.covering import covers, overlaps
 from suspect_commits.triage.rules.languages import OTHER_LANGUAGE
 
 COMMIT_HOOK = "git commit (its hook)"
+OTHERS_WORK = r"(?:origin|upstream)(?:/.*)?|main|master|"  # what is pulled or merged; nothing, for `git pull`
 
 
 class Failure(NamedTuple):
@@ -86,6 +88,8 @@ def find_proof(case: Case) -> Outcome:
             walk.run(fact)
         elif isinstance(fact, Edit) and is_code_edit:
             walk.edit(fact)
+        elif isinstance(fact, GitStep) and fact.verb == "merge" and walk.committed:
+            walk.moved_on |= bool(re.fullmatch(OTHERS_WORK, fact.target))
     if walk.is_proven():
         return Outcome([], walk.proof)
     if own := [failure.run for failure in walk.standing if failure.is_own]:
