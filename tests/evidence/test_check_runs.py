@@ -62,6 +62,8 @@ CASES = {
     "bun with code": ("bun -e 'run the test'", "", 0, "none"),
     "a pull request's checks": ("gh pr view 7 --json statusCheckRollup", "{}\n", 0, "unknown ci"),
     "a pull request's title": ("gh pr view 7 --json title", "{}\n", 0, "none"),
+    "a container's log": ("docker compose --profile dev logs api", FAIL, 0, "none"),
+    "a denied warning": ("cargo clippy -- -D warnings", "error: could not compile `shop` (lib)\n", 101, "none"),
     "help": ("pytest --help", "", 0, "none"),
     "dry run": ("rspec --dry-run", "", 0, "none"),
     "a wrapper rejects its arguments": ("rtk bun run test", REJECTED, 2, "none"),

@@ -16,7 +16,10 @@ COMMIT_LINE = re.compile(r"\n\[([^\s\]]+)(?: HEAD| \([^)\n]*\))? ([0-9a-f]{7,64}
 MERGES = frozenset({"merge", "cherry-pick", "rebase", "pull", "am", "apply", "revert"})
 VERBS = MERGES | {"commit", "push", "switch", "checkout", "stash", "restore", "reset", "pull_request"}
 _VALUED = ("-m", "--message", "-F", "--file", "-b", "-B", "-c", "-C", "--author", "--date", "--source", "-s")
-_GITS_OWN_REFUSAL = r"(?m)^(?:fatal: |error: (?!script|could not compile)|nothing |no changes added|Aborting commit)"
+_GITS_OWN_REFUSAL = (
+    r"(?m)^(?:fatal: |error: (?!script|could not compile)|nothing |no changes added|Aborting commit"
+    r"|The following paths are ignored)"
+)
 _PASSED_HOOK = r"(?m)^(?:(\S[^\n]*?)\.{3,}Passed$|[ │┃]*(?:✔️?|✓) +([\w:.-]+))"
 _HOOK_COMPLAINT = r"(?im)^.*(?:\.{3}Failed$|\bhook\b.*\b(?:fail|exit)|husky - |pre-commit\b.*\bfail|🥊 +\w).*"
 _HOOKS_OFF = (("HUSKY", "0"), ("LEFTHOOK", "0"), ("HK", "0"))

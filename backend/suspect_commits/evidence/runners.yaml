@@ -145,7 +145,9 @@ runners:
     kind: lint
     operands: ignored
   queries:
-    commands: [cargo tree, cargo info, cargo search, cargo pkgid, cargo metadata, go env, go doc, go list, go version]
+    commands: [cargo tree, cargo info, cargo search, cargo pkgid, cargo metadata, go env, go doc, go list, go version,
+               docker logs, docker compose logs, docker-compose logs, kubectl logs, journalctl, tmux capture-pane]
+    valued: --profile -f --file -n --namespace
     kind: query
 
 tasks:

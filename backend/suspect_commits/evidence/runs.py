@@ -62,6 +62,11 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
         status = "unknown"  # nothing shows which code the other machine has
     if kind != check.kind and status != "passed" and not any(f.sign in FAILURE_SIGNS for f in findings):
         kind = check.kind  # `lint` also compiles, but nothing shows that the compiler is what stopped it
+    denies_warnings = "clippy" in check.step.words and any(
+        word.startswith(("-D", "--deny")) for word in check.step.words
+    )
+    if status == "failed" and denies_warnings and not any(f.sign == "errors" for f in findings):
+        kind = "lint"  # it says "could not compile" of a denied warning too; the compiler's own errors have a code
     if kind not in PROOF_KINDS:
         return Run(place, display(check.step), quoted(check.step.words), kind, status, ended)
     failures = output.failed_names({finding.format for finding in findings}) if status == "failed" else []

@@ -81,9 +81,10 @@ def _joined(own: Session | None, flagged: Session, origin: str) -> Session:
     """The session's entry, with the reasons that it had in the original commit."""
     session = own or flagged | {"reasons": [], "evidence": []}
     added = [reason for reason in flagged["reasons"] if reason not in session["reasons"]]
+    shown = {(item["reason"], item["severity"]) for item in session["evidence"]}
     evidence = [
         item | {"detail": f"{item['detail']} (in {origin[:8]}, before a clean-up)"}
         for item in flagged["evidence"]
-        if item["reason"] in added
+        if (item["reason"], item["severity"]) not in shown
     ]
     return session | {"reasons": session["reasons"] + added, "evidence": session["evidence"] + evidence}

@@ -18,7 +18,7 @@ from suspect_commits.triage.cases import Attributed, CaseBuilder
 from suspect_commits.triage.content import File, only_drops_tests
 from suspect_commits.triage.folders import Folders
 from suspect_commits.triage.path_matches import PathMatcher
-from suspect_commits.triage.rules.case import Case, Finding, Outcome
+from suspect_commits.triage.rules.case import Case, Finding, Outcome, finding_severity
 from suspect_commits.triage.rules.verdict import judge
 from suspect_commits.triage.verdicts import Session, Verdict
 
@@ -76,7 +76,8 @@ class Judge:
             yield Attributed(commit, attribution, sum(file.size for file in files), has_code, drops_tests, code_files)
 
     def _verdict(self, item: Attributed, judged: list[Judged]) -> Verdict:
-        sessions = [self._session(*one) for one in judged]
+        last_edit = max((one.case.start.place.at for one in judged), default=0)
+        sessions = [self._session(*one, is_last=one.case.start.place.at == last_edit) for one in judged]
         if not any(_wrote_what_counts(item, one.author) for one in judged):  # named, but given no verdict
             for session in sessions:
                 session.update(reasons=[], evidence=[], outcome="artifact_changed")
@@ -85,7 +86,7 @@ class Judge:
         is_explained = item.attribution.is_explained and all("proof" in s or s["reasons"] for s in sessions)
         return Verdict(item.commit, sessions, item.lines_changed, lines, item.has_code, is_explained)
 
-    def _session(self, author: Author, case: Case, outcome: Outcome) -> Session:
+    def _session(self, author: Author, case: Case, outcome: Outcome, is_last: bool) -> Session:
         timeline = self.sessions.timeline(author.family)
         start = case.start
         root = next((edit.root for edit in reversed(author.code_edits or author.edits)), self.repo.root)
@@ -101,7 +102,7 @@ class Judge:
             "reasons": reasons,
             "evidence_path": printable(start.path) if isinstance(start, Edit) else None,
             "occurred_at": format_time(start.place.at),
-            "evidence": [_evidence(finding, file, self._log_of(finding.fact)) for finding in outcome.findings],
+            "evidence": [_evidence(finding, is_last, file, self._log_of(finding.fact)) for finding in outcome.findings],
         }
         if proof := outcome.proof:
             session["outcome"] = OUTCOMES[proof.kind]
@@ -133,9 +134,10 @@ def _reported_id(timeline: Timeline, start: Fact, made: GitStep | None) -> str:
     return session if session in roots or not roots else roots[0]
 
 
-def _evidence(finding: Finding, file: str | None, log: Log) -> dict[str, Any]:
+def _evidence(finding: Finding, is_last: bool, file: str | None, log: Log) -> dict[str, Any]:
     return {
         "reason": finding.reason,
+        "severity": finding_severity(finding, is_last),
         **_whereabouts(finding.fact),
         "log": printable(log.path),
         "detail": wording.detail(finding, file),

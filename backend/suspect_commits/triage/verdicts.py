@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from suspect_commits.git.history import Commit
 from suspect_commits.text import one_line
-from suspect_commits.triage.rules.case import SEVERITIES, severity_of
+from suspect_commits.triage.rules.case import SEVERITIES, SEVERITY, severity_of
 
 Session = dict[str, Any]  # `session` in schemas/suspect_commits.output.schema.json
 
@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
     def severity(self) -> str:
         """Of a suspect commit."""
         flagged = (session for session in self.sessions if session["reasons"])
-        return min((severity_of(s["reasons"], s["match"], self.has_code) for s in flagged), key=SEVERITIES.index)
+        return min((severity_of(_weights(s), s["match"], self.has_code) for s in flagged), key=SEVERITIES.index)
 
     def as_json(self) -> dict[str, Any]:
         entry: dict[str, Any] = {"sha": self.commit.sha, "subject": one_line(self.commit.subject)}
@@ -43,3 +43,10 @@ class Verdict(NamedTuple):
         if self.agent_hint and self.standing == "unknown":
             entry["agent_hint"] = self.agent_hint
         return entry
+
+
+def _weights(session: Session) -> dict[str, str]:
+    """Each reason's severity: that of its gravest evidence, or its usual one when verify has cleared that."""
+    gravest_last = sorted(session["evidence"], key=lambda item: -SEVERITIES.index(item["severity"]))
+    usual = {reason: SEVERITY[reason] for reason in session["reasons"]}
+    return usual | {item["reason"]: item["severity"] for item in gravest_last}

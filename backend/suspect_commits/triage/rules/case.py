@@ -1,6 +1,6 @@
 """What the rules see of one commit and one of its authors, and what they answer with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
@@ -11,7 +11,7 @@ SEVERITY = {
     "demoted_claim": "high",
     "loop": "high",
     "tests_weakened": "high",
-    "hooks_bypassed": "high",
+    "hooks_bypassed": "medium",
     "stale_proof": "medium",
     "no_test_run": "medium",
     "no_outcome_detected": "low",
@@ -41,9 +41,17 @@ class Outcome(NamedTuple):
     proof: Run | None
 
 
-def severity_of(reasons: Sequence[str], match: str, has_code: bool) -> str:
-    """Little is at stake in prose, or in a commit whose content no session is known to have written."""
-    worst = min((SEVERITY[reason] for reason in reasons), key=SEVERITIES.index)
-    if "hooks_bypassed" in reasons:
-        return worst
-    return "low" if not has_code or (match == "commit" and worst == "medium") else worst
+def finding_severity(finding: Finding, is_last_author: bool) -> str:
+    """Only a red test run on the final code is right often enough to accuse; see docs/accuracy.md."""
+    if finding.reason == "tests_failing" and isinstance(finding.fact, Run):
+        return "high" if finding.fact.kind == "test" and is_last_author else "medium"
+    return SEVERITY[finding.reason]
+
+
+def severity_of(severities: Mapping[str, str], match: str, has_code: bool) -> str:
+    """From each reason's. Little is at stake in prose, or in a commit that no session is known to have written."""
+    worst = min(severities.values(), key=SEVERITIES.index)
+    if "hooks_bypassed" in severities:
+        return worst if has_code else severities["hooks_bypassed"]
+    is_only_unchecked = worst == "medium" and "tests_failing" not in severities
+    return "low" if not has_code or (match == "commit" and is_only_unchecked) else worst
