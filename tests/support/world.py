@@ -46,6 +46,12 @@ def verdict_in(report, sha):
     return Verdict(name, entry.get("severity"), reasons, {session["session_id"] for session in sessions}, entry)
 
 
+def reasons(world, sha):
+    """The commit's reasons, or else the name of its list."""
+    verdict = world.verdict(sha)
+    return verdict.reasons or verdict.list
+
+
 class World:
     def __init__(self, home):
         self.home = home

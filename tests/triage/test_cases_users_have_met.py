@@ -2,6 +2,7 @@ import pytest
 
 from support.claude_session import PASSED, code
 from support.codex_session import CodexSession
+from support.world import reasons
 
 JEST_SUITE_FAILED = "Test Suites: 1 failed, 4 passed, 5 total\nTests:       20 passed, 20 total\n"
 
@@ -12,11 +13,6 @@ def session(world):
     session = world.claude()
     session.write("cart.py", code("cart"))
     return session
-
-
-def reasons(world, sha):
-    verdict = world.verdict(sha)
-    return verdict.reasons or verdict.list
 
 
 def test_a_failure_piped_into_tail_exits_zero(world, session):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.claude_session import code
+from support.world import reasons
 
 CARGO_PASSED = "    Finished `dev` profile [unoptimized + debuginfo] target(s) in 1.2s\n"
 CARGO_FAILED = "error: could not compile `shop` (lib) due to 1 previous error\n"
@@ -16,11 +17,6 @@ CI = "unit tests\t{}\t1m\thttps://ci.example.com/1\n"
 def session(world):
     world.commit("Three languages", {"core/lib.rs": "fn a() {}\n", "web/app.ts": "let a\n", "api/app.py": "a = 1\n"})
     return world.claude()
-
-
-def reasons(world, sha):
-    verdict = world.verdict(sha)
-    return verdict.reasons or verdict.list
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import pytest
 
 from support.claude_session import FAILED, PASSED, code
+from support.world import reasons
 
 TESTS = "def test_total():\n    assert total() == 1\n\n\ndef test_empty():\n    assert total() == 0\n"
 REFUSED = "ruff.....Failed\n- hook id: ruff\n- exit code: 1\n"
@@ -14,11 +15,6 @@ def session(world):
     session = world.claude()
     session.write("cart.py", code("cart"))
     return session
-
-
-def reasons(world, sha):
-    verdict = world.verdict(sha)
-    return verdict.reasons or verdict.list
 
 
 def test_a_red_commit_and_its_fix_are_both_proven(world, session):
