@@ -286,3 +286,21 @@ def test_tests_were_red_before_another_session_went_on(world, session):
     later.write("api/stock.py", code("stock"))
     verdict = world.verdict(later.commit())
     assert (verdict.severity, verdict.reasons) == ("medium", {"tests_failing", "no_test_run"})
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"), [("git branch cart", "proven"), ("git branch cart main", {"no_test_run"})]
+)
+def test_a_commit_is_moved_to_a_new_branch_and_tested_there(world, session, command, expected):
+    session.write("api/cart.py", code("cart"))
+    sha = session.commit()
+    session.run(f"{command} && git switch cart")
+    session.tests_pass()
+    assert reasons(world, sha) == expected
+
+
+def test_tests_were_red_for_a_session_that_wrote_a_small_part(world, session):
+    session.write("api/cart.py", code("cart", 3))
+    session.tests_fail()
+    verdict = world.verdict(world.commit("Add the cart", {"api/stock.py": code("stock", 12)}))
+    assert (verdict.severity, verdict.reasons) == ("medium", {"tests_failing"})

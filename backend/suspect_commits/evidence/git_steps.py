@@ -14,7 +14,7 @@ from suspect_commits.text import one_line
 
 COMMIT_LINE = re.compile(r"\n\[([^\s\]]+)(?: HEAD| \([^)\n]*\))? ([0-9a-f]{7,64})\] ([^\n]*)")
 MERGES = frozenset({"merge", "cherry-pick", "rebase", "pull", "am", "apply", "revert"})
-VERBS = MERGES | {"commit", "push", "switch", "checkout", "stash", "restore", "reset", "pull_request"}
+VERBS = MERGES | {"commit", "push", "switch", "checkout", "branch", "stash", "restore", "reset", "pull_request"}
 _VALUED = ("-m", "--message", "-F", "--file", "-b", "-B", "-c", "-C", "--author", "--date", "--source", "-s")
 _GITS_OWN_REFUSAL = (
     r"(?m)^(?:fatal: |error: (?!script|could not compile)|nothing |no changes added|Aborting commit"
@@ -153,6 +153,9 @@ def _moves(call: GitCall) -> Iterator[tuple[Verb, str]]:
             yield "unstash", ""
         elif action not in ("list", "show", "drop", "clear", "create") and not call.has("--keep-index", "-k"):
             yield "stash", ""
+    elif call.verb == "branch":
+        if call.arguments == operands and operands[1:] in ([], ["HEAD"]):  # any option lists, moves or deletes
+            yield from (("branch", name) for name in operands[:1])
     elif call.verb == "reset":
         if call.has("--hard"):
             yield "discard", call.cwd

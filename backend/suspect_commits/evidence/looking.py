@@ -6,9 +6,7 @@ This is only a shortcut: a command that it does not know is parsed, with the sam
 import re
 
 PROGRAMS = "base64 cat cd cut echo find grep head jq ls nl pwd rg sleep sort tail true uniq wc".split()
-GIT_VERBS = (
-    "add blame branch cat-file diff fetch grep log ls-files ls-tree merge-base remote rev-parse show status".split()
-)
+GIT_VERBS = "add blame cat-file diff fetch grep log ls-files ls-tree merge-base remote rev-parse show status".split()
 GH_COMMANDS = ("api", "auth", "issue", "pr comment", "pr diff", "pr list", "repo")
 
 # Nothing in a word runs a command, redirects or starts a comment.

@@ -398,6 +398,11 @@ formats:
     kind: build
     source: recorded
     errors: [['error: ', '\S+:\d+:(?:\d+:)? (?:fatal )?error: ']]
+  testthat:
+    kind: test
+    source: recorded
+    failed: [['[ FAIL ', '\[ FAIL [1-9]\d* \| WARN']]
+    passed: [['[ FAIL ', '\[ FAIL 0 \| WARN \d+ \| SKIP \d+ \| PASS [1-9]']]
   harness:  # the tally that a project's own test script commonly ends with
     kind: test
     source: docs

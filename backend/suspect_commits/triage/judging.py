@@ -77,7 +77,7 @@ class Judge:
 
     def _verdict(self, item: Attributed, judged: list[Judged]) -> Verdict:
         last_edit = max((one.case.start.place.at for one in judged), default=0)
-        sessions = [self._session(*one, is_last=one.case.start.place.at == last_edit) for one in judged]
+        sessions = [self._session(*one, is_answerable=_is_answerable(item, one, last_edit)) for one in judged]
         if not any(_wrote_what_counts(item, one.author) for one in judged):  # named, but given no verdict
             for session in sessions:
                 session.update(reasons=[], evidence=[], outcome="artifact_changed")
@@ -86,7 +86,7 @@ class Judge:
         is_explained = item.attribution.is_explained and all("proof" in s or s["reasons"] for s in sessions)
         return Verdict(item.commit, sessions, item.lines_changed, lines, item.has_code, is_explained)
 
-    def _session(self, author: Author, case: Case, outcome: Outcome, is_last: bool) -> Session:
+    def _session(self, author: Author, case: Case, outcome: Outcome, is_answerable: bool) -> Session:
         timeline = self.sessions.timeline(author.family)
         start = case.start
         root = next((edit.root for edit in reversed(author.code_edits or author.edits)), self.repo.root)
@@ -102,7 +102,9 @@ class Judge:
             "reasons": reasons,
             "evidence_path": printable(start.path) if isinstance(start, Edit) else None,
             "occurred_at": format_time(start.place.at),
-            "evidence": [_evidence(finding, is_last, file, self._log_of(finding.fact)) for finding in outcome.findings],
+            "evidence": [
+                _evidence(finding, is_answerable, file, self._log_of(finding.fact)) for finding in outcome.findings
+            ],
         }
         if proof := outcome.proof:
             session["outcome"] = OUTCOMES[proof.kind]
@@ -127,6 +129,11 @@ def _judged_authors(item: Attributed) -> list[Author]:
     return [author for author in authors if _wrote_what_counts(item, author)] or authors
 
 
+def _is_answerable(item: Attributed, one: Judged, last_edit: float) -> bool:
+    """Whether the commit is known to hold the code that this author last saw."""
+    return item.attribution.is_explained and one.author.match != "commit" and one.case.start.place.at == last_edit
+
+
 def _reported_id(timeline: Timeline, start: Fact, made: GitStep | None) -> str:
     """The session that made the commit, else the one that edited; never a subagent's own id."""
     roots = [fact.place.session for fact in timeline.facts if not fact.place.agent]
@@ -134,10 +141,10 @@ def _reported_id(timeline: Timeline, start: Fact, made: GitStep | None) -> str:
     return session if session in roots or not roots else roots[0]
 
 
-def _evidence(finding: Finding, is_last: bool, file: str | None, log: Log) -> dict[str, Any]:
+def _evidence(finding: Finding, is_answerable: bool, file: str | None, log: Log) -> dict[str, Any]:
     return {
         "reason": finding.reason,
-        "severity": finding_severity(finding, is_last),
+        "severity": finding_severity(finding, is_answerable),
         **_whereabouts(finding.fact),
         "log": printable(log.path),
         "detail": wording.detail(finding, file),

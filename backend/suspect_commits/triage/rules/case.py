@@ -41,10 +41,10 @@ class Outcome(NamedTuple):
     proof: Run | None
 
 
-def finding_severity(finding: Finding, is_last_author: bool) -> str:
-    """Only a red test run on the final code is right often enough to accuse; see docs/accuracy.md."""
+def finding_severity(finding: Finding, is_answerable: bool) -> str:
+    """Of all failures, a red test run on the committed code is the one most often right; see docs/accuracy.md."""
     if finding.reason == "tests_failing" and isinstance(finding.fact, Run):
-        return "high" if finding.fact.kind == "test" and is_last_author else "medium"
+        return "high" if finding.fact.kind == "test" and is_answerable else "medium"
     return SEVERITY[finding.reason]
 
 
