@@ -39,7 +39,6 @@ class Outcome(NamedTuple):
     exit_code: int | None
     seconds: float
     output: str  # the end of it, raw: clean it before showing it
-    is_known_check: bool  # the runner table or the output shows that this was a test run
 
 
 def project_command(root: str, override: str | None = None) -> ProjectCommand | None:
@@ -71,11 +70,11 @@ def run_tests(root: str, command: str, timeout: float = DEFAULT_TIMEOUT) -> Outc
         output = capture.read().decode("utf-8", "replace")
     seconds = time.monotonic() - started
     if exit_code is None:
-        return Outcome("timed_out", None, seconds, output, False)
-    status, is_known_check = judge_own_run(command, output, exit_code)
+        return Outcome("timed_out", None, seconds, output)
+    status = judge_own_run(command, output, exit_code)
     if status == "passed" and re.search(_RAN_NOTHING, without_escapes(output)):
-        status, is_known_check = "no_tests", False
-    return Outcome(status, exit_code, seconds, output, is_known_check)
+        status = "no_tests"
+    return Outcome(status, exit_code, seconds, output)
 
 
 def output_tail(output: str) -> list[str]:

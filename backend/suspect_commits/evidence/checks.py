@@ -1,6 +1,7 @@
 """Recognises a step as a check from its words: its kind, and which tests it was limited to."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from suspect_commits.evidence.shell import Step, parse_script, resolve
@@ -55,23 +56,25 @@ def kind_of_name(name: str) -> str:
 
 
 def kinds_run_by(command: str) -> set[str]:
-    checks = map(recognise, parse_script(command, "", table().unwrap).steps)
+    checks = map(recognise, _steps_of([command]))
     return {check.kind for check in checks if check and check.kind}
 
 
 def runs_nothing(task: Check, commands: list[str]) -> bool:
     """Whether the commands that a task echoed, and there are some, are a placeholder or only list tests."""
-    scripts = [command for command in commands if not re.match(r"\S+@\d", command)]  # npm names the package first
-    steps = [step for command in scripts for step in parse_script(command, "", table().unwrap).steps]
+    steps = _steps_of(text for text in commands if not re.match(r"\S+@\d", text))  # npm names the package first
     is_whole = task.step.name in ECHO_WHOLE_SCRIPTS  # other task runners echo only a script's first line
     return bool(steps) and all(not recognise(step) and (is_whole or table().find(step.words)) for step in steps)
 
 
 def only_silent_runners(commands: list[str], kind: str) -> bool:
     """Whether the checks of this kind among the commands, and there are some, print nothing when they pass."""
-    steps = (step for command in commands for step in parse_script(command, "", table().unwrap).steps)
-    checks = [check for check in map(recognise, steps) if check and check.kind == kind]
+    checks = [check for check in map(recognise, _steps_of(commands)) if check and check.kind == kind]
     return bool(checks) and all(check.runner and check.runner.silent for check in checks)
+
+
+def _steps_of(commands: Iterable[str]) -> list[Step]:
+    return [step for command in commands for step in parse_script(command, "", table().unwrap).steps]
 
 
 def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | None:

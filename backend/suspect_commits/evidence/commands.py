@@ -59,22 +59,20 @@ def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
                 yield fact
 
 
-def judge_own_run(
-    command: str, output: str, exit_code: int
-) -> tuple[Literal["passed", "failed", "no_tests", "unrunnable"], bool]:
-    """How a test command that suspect itself started ended, and whether it is known to be a test run."""
+def judge_own_run(command: str, output: str, exit_code: int) -> Literal["passed", "failed", "no_tests", "unrunnable"]:
+    """How a test command that suspect itself started ended."""
     facts = command_facts(Command(Place(0, 0, "", "", cwd="/"), command, output, exit_code, 0))
     found = [fact for fact in facts if isinstance(fact, Run)]
     tests = [run for run in found if run.kind == "test"]
     printed = Output(output)
     if not any(run.summary for run in tests):
         if any(finding.sign == "empty" for finding in printed.findings()):
-            return "no_tests", False
+            return "no_tests"
         if exit_code in (126, 127) or (exit_code and not found and printed.never_started()):
-            return "unrunnable", False
+            return "unrunnable"
     if exit_code or any(run.status == "failed" for run in found if run.kind in PROOF_KINDS):
-        return "failed", bool(tests)
-    return "passed", bool(tests) and all(run.status == "passed" for run in tests)
+        return "failed"
+    return "passed"
 
 
 def _place_of(step: Step, cwd: str, place: Place) -> Place:

@@ -60,13 +60,7 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
     status, summary = verdict
     if check.step.name == "ssh" and kind in PROOF_KINDS:
         status = "unknown"  # nothing shows which code the other machine has
-    if kind != check.kind and status != "passed" and not any(f.sign in FAILURE_SIGNS for f in findings):
-        kind = check.kind  # `lint` also compiles, but nothing shows that the compiler is what stopped it
-    denies_warnings = "clippy" in check.step.words and any(
-        word.startswith(("-D", "--deny")) for word in check.step.words
-    )
-    if status == "failed" and denies_warnings and not any(f.sign == "errors" for f in findings):
-        kind = "lint"  # it says "could not compile" of a denied warning too; the compiler's own errors have a code
+    kind = _kind_as_it_ended(observed, status)
     if kind not in PROOF_KINDS:
         return Run(place, display(check.step), quoted(check.step.words), kind, status, ended)
     failures = output.failed_names({finding.format for finding in findings}) if status == "failed" else []
@@ -76,6 +70,16 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
         check.runner.name if check.runner else "", _short(check.paths, 300), _short(check.filters, 200),
         _short(failures, 160), compiles and kind == "build",
     )  # fmt: skip
+
+
+def _kind_as_it_ended(observed: Observed, status: Status) -> str:
+    """A run that both compiles and lints fails as a build only when the compiler is what stopped it."""
+    check, kind, findings, _ = observed
+    words, signs = check.step.words, {finding.sign for finding in findings}
+    denies_warnings = "clippy" in words and any(word.startswith(("-D", "--deny")) for word in words)
+    if status == "failed" and denies_warnings and "errors" not in signs:
+        return "lint"  # it says "could not compile" of a denied warning too; the compiler's own errors have a code
+    return check.kind if status != "passed" and signs.isdisjoint(FAILURE_SIGNS) else kind
 
 
 def display(step: Step) -> str:
@@ -152,11 +156,16 @@ def _ci_verdict(findings: list[Finding], is_filtered: bool) -> tuple[Status, str
 
 def _is_filtered(check: Check, output: Output) -> bool:
     """Whether CI's answer may be missing from the output; an unfiltered list of jobs without a test is an answer."""
-    step, is_filtered = check.step, not re.search(r"\t(?:pass|fail)\t|completed with", output.text)
+    shows_jobs = re.search(r"\t(?:pass|fail)\t|completed with", output.text)
+    return not (shows_jobs and _pipe_keeps_errors(check.step)) and not output.never_started()
+
+
+def _pipe_keeps_errors(step: Step) -> bool:
     while step.piped_to:
         step = step.piped_to
-        is_filtered |= step.name not in KEEPS_ERRORS
-    return is_filtered and not output.never_started()
+        if step.name not in KEEPS_ERRORS:
+            return False
+    return True
 
 
 def _passed_in_silence(check: Check, kind: str, output: Output, exits: Exits) -> bool:
@@ -166,11 +175,7 @@ def _passed_in_silence(check: Check, kind: str, output: Output, exits: Exits) ->
         return False
     if not (check.runner.silent if check.runner else only_silent_runners(output.echoed_commands(), kind)):
         return False
-    while step.piped_to:
-        step = step.piped_to
-        if step.name not in KEEPS_ERRORS:
-            return False
-    return "error" not in output.text.lower()
+    return _pipe_keeps_errors(step) and "error" not in output.text.lower()
 
 
 def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[Finding]:

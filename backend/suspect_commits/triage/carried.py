@@ -13,8 +13,8 @@ from suspect_commits.triage.judging import Judge
 from suspect_commits.triage.scanning import Scanner
 from suspect_commits.triage.verdicts import Verdict
 
-# A squash has those of all its commits, perhaps indented, and not only in its last paragraph.
 CARRIES_LOG = "Entire-Checkpoint:"
+# A squash has those of all its commits, perhaps indented, and not only in its last paragraph.
 _TRAILER = rf"(?m)^[ \t]*{CARRIES_LOG}[ \t]*([0-9a-f]{{12}})\b"
 COMPARISON_LIMIT = 2_000_000
 
