@@ -11,7 +11,7 @@ import pytest
 
 from suspect_commits import tools
 from suspect_commits.cli.main import COMMANDS, build_parser
-from suspect_commits.triage.rules.case import SEVERITY
+from suspect_commits.triage.rules.severity import SEVERITY
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("skill/**/*.md"))]

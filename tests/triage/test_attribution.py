@@ -212,3 +212,14 @@ def test_a_person_reverts_to_what_the_session_had_tested(world):
     world.commit("Renew the cart", {"cart.py": code("new")})
     world.git("revert", "--no-edit", "HEAD")
     assert world.verdict(world.git("rev-parse", "HEAD")).list == "unknown"
+
+
+def test_a_package_of_a_removed_worktree_is_no_checkout_of_its_own(world):
+    gone = world.repo.parent / "gone"
+    session = world.claude(gone)
+    session.write("api/settings.py", code("settings"))
+    world.commit("Copy the settings", {"settings.py": code("settings")})
+    session.write("api/cart.py", code("cart"))
+    session.tests_pass("cd api && pytest")
+    shutil.rmtree(gone)
+    assert world.verdict(world.commit("Add the cart", {"api/cart.py": code("cart")})).list == "proven"

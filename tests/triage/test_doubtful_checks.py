@@ -181,11 +181,17 @@ def test_a_check_run_through_an_mcp_server(world, session, tool, arguments, expe
 
 
 @pytest.mark.parametrize(
-    ("output", "expected"), [("ImportError: no module named cart\n", {"tests_failing"}), ("", {"no_outcome_detected"})]
+    ("between", "output", "expected"),
+    [
+        ("uv sync", "ImportError: no module named cart\n", {"tests_failing"}),
+        ("uv sync", "", {"no_outcome_detected"}),
+        ("git status", "", {"tests_failing"}),  # nothing has changed, so it can only have failed again
+    ],
 )
-def test_a_failed_suite_is_run_again_to_read_its_errors(world, session, output, expected):
+def test_a_failed_suite_is_run_again_to_read_its_errors(world, session, between, output, expected):
     session.write("api/cart.py", code("cart"))
     session.tests_fail()
+    session.run(between)
     session.run("pytest -q | grep Error | head", output)
     assert reasons(world, session.commit()) == expected
 
@@ -208,7 +214,7 @@ def test_later_work_passes_a_part_of_the_suite_that_was_committed_red(world, ses
         ("npm run validate", 1, {"no_outcome_detected"}),
         ("pnpm tidy", 0, {"no_test_run"}),
         ("npm run circle", 0, {"no_test_run"}),
-        ("cd web && npm run validate", 0, {"no_test_run"}),
+        ("cd web && npm run validate", 0, {"no_outcome_detected"}),
     ],
 )
 def test_a_script_whose_name_says_nothing(world, session, command, exit_code, expected):

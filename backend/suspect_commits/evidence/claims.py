@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 from suspect_commits.evidence.facts import Claim, Prompt
+from suspect_commits.evidence.output import Output
 from suspect_commits.logs.events import Speech, UserMessage
 from suspect_commits.text import one_line
 
 TEXT_LIMIT = 50_000
+PASTED_LIMIT, REPORT_LIMIT = 1500, 300
 _OUTCOMES = ("pass", "green", "succe", "clean")
 _SUBJECTS = ("test", "build", "compil", "spec", "suite", "type", "tsc", "mypy")
 _LINKS = r"(?:(?:are|is|all|now|still|also|have|has|both|continues?|to|suite|run|runs|and|\w*lint\w*|build)[ ,]+){0,5}"
@@ -30,6 +32,9 @@ _QUALIFIED = r"\?|\b(?:but|except|before|earlier|previously|on (?:main|master)|i
 _ADMISSION = (
     r"pre-?existing|unrelated|flak[ey]|still fail|\b[1-9]\d* (?:\w+ )?fail|\bfailures? (?:is|are|was|were|in|remain)|"
     r"\b(?:not|n't) (?:re-?)?(?:run|ran)\b"
+)
+_RAN_A_CHECK = (
+    r"\bi(?:'ve| have| just| already)* (?:re-?)?(?:ran|run|did)\b[^.\n]{0,30}\b(?:tests?|check|build|suite)\b"
 )
 _NO_VERIFY = (
     ("no-", "no ", "skip", "bypass", "ignore", "without", "disable", "commit"),
@@ -60,7 +65,17 @@ def claims_in(speech: Speech) -> Iterator[Claim]:
 
 def prompt_from(message: UserMessage) -> Prompt:
     text = message.text[:TEXT_LIMIT].lower()
-    return Prompt(message.place, _asks(text, _NO_VERIFY), _asks(text, _SKIPPING))
+    return Prompt(message.place, _asks(text, _NO_VERIFY), _asks(text, _SKIPPING), _reports_a_check(message))
+
+
+def _reports_a_check(message: UserMessage) -> bool:
+    """A pasted run that passed, or a few words of one. A long message that says "tests pass" is a plan."""
+    text = message.text
+    signs = {finding.sign for finding in Output(text[-PASTED_LIMIT:]).findings()} if "\n" in text else set()
+    if signs or len(text) > REPORT_LIMIT:
+        return "passed" in signs and signs.isdisjoint(("failed", "errors"))
+    says_so = re.search(_RAN_A_CHECK, text.lower()) or any(claims_in(Speech(message.place, text)))
+    return bool(says_so) and not re.search(r"(?i)fail|error|broke", text)
 
 
 def _asks(text: str, request: tuple[tuple[str, ...], str]) -> bool:

@@ -37,6 +37,7 @@ class Run(NamedTuple):
     filters: Sequence[str] = ()  # the names that it was limited to
     failures: Sequence[str] = ()  # the tests and files that failed
     fixed_by_tests: bool = False  # a compile, which a test run of the same code repeats
+    by_exit_status: bool = False  # no output of a runner shows the failure, so it may never have reached a test
 
 
 Verb = Literal["commit", "push", "switch", "branch", "stash", "unstash", "merge", "discard", "write", "pull_request"]
@@ -73,6 +74,7 @@ class Prompt(NamedTuple):
     place: Place
     allows_no_verify: bool = False
     allows_skipping: bool = False
+    reports_a_check: bool = False  # the user says or shows that they ran one
 
 
 Fact = Edit | Run | GitStep | Claim | Prompt

@@ -94,6 +94,8 @@ runners:
   deno-test: {commands: [deno test], kind: test, output: deno, filters: --filter}
   tsc: {commands: [tsc, vue-tsc, tsgo], kind: build, output: tsc, valued: -p --project, operands: ignored, silent: true, no_run: --init --showConfig -v}
   bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build], kind: build, output: vite tsc, operands: ignored}
+  type-checkers: {commands: [svelte-check, astro check, deno check, ty check, dart analyze, flutter analyze], kind: build, operands: ignored}
+  nix: {commands: [nix flake check, nix build, nix-build, darwin-rebuild build, nixos-rebuild build], kind: build, operands: ignored}
   go-test:
     commands: [go test, gotestsum]
     kind: test
@@ -298,8 +300,8 @@ formats:
     source: recorded
     failed: [[FAIL, 'FAIL(?:$|\t| +\S+ +(?:[\d.]+s|\[))'], [FAIL, '--- FAIL: '], ['DONE ', 'DONE \d+ tests.* \d+ (?:failure|error)']]
     passed: [['ok  ', 'ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run)'], ['DONE ', 'DONE [1-9]\d* tests(?:, \d+ skipped)? in'], ['--- PASS', '--- PASS: ']]
-    empty: [['[no test', '.*\[no test(?:s to run| files)\]']]
-    refused: [[directory not found, 'stat \S+: directory not found'], [dial tcp, '\S+\.go:\d+:\d+: \S+@v.*dial tcp']]
+    empty: [['[no test', '.*\[no test(?:s to run| files)\]'], [no packages to test, no packages to test]]
+    refused: [[directory not found, 'stat \S+: directory not found'], ['[setup failed]', 'FAIL\s+\./\S* \[setup failed\]'], [dial tcp, '\S+\.go:\d+:\d+: \S+@v.*dial tcp']]
     names: [[FAIL, '--- FAIL: (\w+)']]
   go-build:
     kind: build
@@ -311,6 +313,7 @@ formats:
     failed: [['test result', 'test result: FAILED'], ['error: test failed', 'error: test failed, to rerun']]
     passed: [['test result', 'test result: ok\. [1-9]']]
     empty: [['test result', 'test result: ok\. 0 passed']]
+    refused: [[never executed, 'could not execute process .*\(never executed\)']]
     names: [[FAILED, 'test (\S+) \.\.\. FAILED'], [' stdout ----', '---- (\S+) stdout']]
   nextest:
     kind: test
@@ -382,7 +385,7 @@ formats:
     kind: build
     source: docs
     failed: [['** BUILD', '\*\* BUILD FAILED']]
-    passed: [['** BUILD', '\*\* BUILD SUCCEEDED'], [Build complete!, Build complete!]]
+    passed: [['** BUILD', '\*\* BUILD SUCCEEDED'], [Build complete!, Build complete!], [Build Succeeded, '(?:▸ )?Build Succeeded$']]
   exunit:
     kind: test
     source: docs

@@ -65,10 +65,11 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
         return Run(place, display(check.step), quoted(check.step.words), kind, status, ended)
     failures = output.failed_names({finding.format for finding in findings}) if status == "failed" else []
     compiles = bool(check.runner and check.runner.compiles) or any(f.format == "rustc" for f in findings)
+    by_exit_status = status == "failed" and not any(finding.sign in FAILURE_SIGNS for finding in findings)
     return Run(
         place, display(check.step), quoted(check.step.words), kind, status, ended, one_line(summary.strip("= "), 120),
         check.runner.name if check.runner else "", _short(check.paths, 300), _short(check.filters, 200),
-        _short(failures, 160), compiles and kind == "build",
+        _short(failures, 160), compiles and kind == "build", by_exit_status,
     )  # fmt: skip
 
 

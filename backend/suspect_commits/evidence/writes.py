@@ -13,7 +13,7 @@ from suspect_commits.logs.events import FileEdit, Place
 WRITERS = frozenset({"tee", "sed", "gsed", "perl", "mv", "cp", "rm", "touch", "apply_patch", "applypatch", "patch"})
 _WRITE_CALL = r"""\.write(?:_text|lines)?\(|writeFileSync\(|File\.write\("""
 _STRING = r'''(?s)(r?)(?:"""(.*?)"""|\'\'\'(.*?)\'\'\'|"((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`]*+)`)'''
-_FILE_NAME = r"[\w./~@-]*[\w-]\.[A-Za-z]\w{0,7}"
+_FILE_NAME = r"(?:[\w./~@-]|(?<=/)\(\w+\)|(?<=/)\[[\w.]+\])*[\w\]-]\.[A-Za-z]\w{0,7}"
 _SUBSTITUTION = r"[\d,]*s([/|#@])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1\w*"
 _UNESCAPED = {"n": "\n", "t": "\t", "\n": ""}
 
@@ -32,7 +32,7 @@ def shell_writes(step: Step, git: GitCall | None, place: Place) -> Iterator[Writ
     if git:
         if git.verb in ("mv", "rm") and not git.has("--cached"):
             yield from _file_operation(git.verb, git.operands(), place)
-        elif git.verb == "apply":
+        elif git.verb == "apply" and not git.has("--cached", "--check"):
             yield from map(Write, _unified_patch(step.simple.stdin, place))
     elif name in ("apply_patch", "applypatch"):
         yield from map(Write, edits.applied_patch(place, step.simple.stdin or "".join(step.words[1:2])))

@@ -45,6 +45,7 @@ HEAD = 1000  # bytes in which a record says what it is
 NOT_TYPED = ("<local-command-", "<system-reminder", "<bash-stdout", "<bash-stderr")
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
 ANSWER = re.compile(r'"="([^"]*)"')
+TYPED_COMMAND = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
 LAUNCHED = re.compile(r"Command [^\n]{0,120}?background[^\n]{0,40}?ID: (\w+)")
 
 
@@ -134,8 +135,15 @@ class ClaudeReader(jsonl.LineReader):
     def _user_text(self, record: Record, text: str, number: int) -> None:
         if "<task-notification>" in text[:400]:
             self.background.notify(text, parse_time(record.timestamp), number)
+        elif text.startswith("<bash-stdout>"):
+            if call := self.open_calls.pop(record.parent_uuid or "", None):
+                output = re.sub(r"</?bash-std(?:out|err)>", "\n", text)
+                self.emit(Command(call.place, call.arguments.command, output, None, parse_time(record.timestamp)))
         elif not (record.agent_id or text.startswith(NOT_TYPED)):
-            self.emit(UserMessage(_place(record, number, record.uuid), text))
+            place = _place(record, number, record.uuid)
+            self.emit(UserMessage(place, text))
+            if typed := TYPED_COMMAND.fullmatch(text):  # the user's own `!pytest`; its status is not logged
+                self._open(place.key, Call(place, "typed", Arguments(command=typed[1])))
 
     def _call(self, block: Block, record: Record, number: int) -> None:
         tool = block.name
@@ -148,7 +156,10 @@ class ClaudeReader(jsonl.LineReader):
             arguments = Arguments()
         else:
             return
-        self.open_calls[block.id] = Call(_place(record, number, block.id), tool, arguments)
+        self._open(block.id, Call(_place(record, number, block.id), tool, arguments))
+
+    def _open(self, key: str, call: Call) -> None:
+        self.open_calls[key] = call
         if len(self.open_calls) > jsonl.OPEN_CALL_LIMIT:
             del self.open_calls[next(iter(self.open_calls))]
 

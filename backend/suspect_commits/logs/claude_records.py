@@ -42,6 +42,7 @@ class Progress(Struct, rename="camel", gc=False):
 class Record(Struct, rename="camel", gc=False):
     type: str = ""
     uuid: str | None = None
+    parent_uuid: str | None = None
     timestamp: str = ""
     session_id: str = ""
     agent_id: str | None = None

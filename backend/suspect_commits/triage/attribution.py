@@ -27,6 +27,7 @@ class Author(NamedTuple):
     code_edits: list[Candidate]
     lines: int
     deletions: Sequence[Candidate] = ()  # its edits of the commit's files that only removed lines
+    adds_code: bool = True  # it wrote a distinctive line of code that the commit adds
 
 
 class Attribution(NamedTuple):
@@ -129,7 +130,8 @@ class Attributor:
         of_files = (edit for file in {o.file for o in share} for edit in self.finder.edits_of(file))
         deletions = [e for e in of_files if e.row.session in family and e.row.removed and not e.row.added]
         lines = sum(o.lines for o in share)
-        return Author(family, match, _in_order(edits.values()), _in_order(code_edits), lines, deletions)
+        adds_code = any(o.is_code and not o.keys.isdisjoint(o.file.added.distinctive - o.file.moved) for o in share)
+        return Author(family, match, _in_order(edits.values()), _in_order(code_edits), lines, deletions, adds_code)
 
     def _by_path(self, commit: Commit, files: list[File]) -> list[Author]:
         found: dict[Family, list[tuple[File, Candidate]]] = {}

@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
@@ -39,8 +39,9 @@ class CaseBuilder:
         self.repo, self.sessions, self.folders, self.checks = repo, sessions, folders, checks
         authors = [author for item in commits for author in item.attribution.authors]
         self.committed_edits = {edit.identity() for author in authors for edit in author.edits}
-        self.roots = folders.own | {edit.root for author in authors for edit in author.edits}
         self._newest = commits[-1].commit.sha if commits else ""
+        roots = folders.own | {edit.root for author in authors for edit in author.edits}
+        self.roots = {root for root in roots if root in folders.own or not self._is_subfolder(root, roots)}
         self._nearest: dict[str, str] = {}
         self._facts: tuple[Timeline | None, list[Fact]] = None, []  # neighbouring commits share their family
 
@@ -81,8 +82,16 @@ class CaseBuilder:
 
     @cached_property
     def _languages(self) -> set[str | None]:
-        listing = self.repo.optional("ls-tree", "-r", "-z", "--name-only", self._newest) or ""
-        return set(map(language_of, listing.split("\0")))
+        return set(map(language_of, self._tracked.split("\0")))
+
+    @cached_property
+    def _tracked(self) -> str:
+        return "\0" + (self.repo.optional("ls-tree", "-r", "-z", "--name-only", self._newest) or "")
+
+    def _is_subfolder(self, folder: str, roots: Iterable[str]) -> bool:
+        """A package's folder can pass for a checkout that is gone, when it has a file like one at the root."""
+        inside = (folder[len(root) + 1 :] for root in roots if root != folder and is_within(folder, root))
+        return any(f"\0{name}/" in self._tracked for name in inside)
 
     def _last_code_edit(
         self, facts: list[Fact], matched: Edit, author: Author, names: list[str], root: str, until: float
@@ -111,11 +120,13 @@ class CaseBuilder:
     def _others(self, item: Attributed, author: Author, start: Fact, committed_at: float) -> list[Fact]:
         """What the commit's other authors, and whoever made it, ran between this edit and the commit."""
         families = {other.family for other in item.attribution.authors} | item.attribution.makers.keys()
+        amended = max((edit.row.at for other in item.attribution.authors for edit in other.edits), default=0)
+        until = committed_at if amended < committed_at else item.commit.committer_time + CLOCK_SLACK
         return [
             fact
             for family in sorted(families - {author.family}, key=min)
             for fact in self.facts_of(family)
-            if isinstance(fact, Run | GitStep) and start.place.at < fact.place.at < committed_at
+            if isinstance(fact, Run | GitStep) and start.place.at < fact.place.at < until
         ]
 
     def _root_of_commit(self, made: GitStep | None) -> str:

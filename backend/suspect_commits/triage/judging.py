@@ -18,7 +18,8 @@ from suspect_commits.triage.cases import Attributed, CaseBuilder
 from suspect_commits.triage.content import File, only_drops_tests
 from suspect_commits.triage.folders import Folders
 from suspect_commits.triage.path_matches import PathMatcher
-from suspect_commits.triage.rules.case import Case, Finding, Outcome, finding_severity
+from suspect_commits.triage.rules.case import Case, Finding, Outcome
+from suspect_commits.triage.rules.severity import Authorship, finding_severity
 from suspect_commits.triage.rules.verdict import judge
 from suspect_commits.triage.verdicts import Session, Verdict
 
@@ -77,7 +78,7 @@ class Judge:
 
     def _verdict(self, item: Attributed, judged: list[Judged]) -> Verdict:
         last_edit = max((one.case.start.place.at for one in judged), default=0)
-        sessions = [self._session(*one, is_answerable=_is_answerable(item, one, last_edit)) for one in judged]
+        sessions = [self._session(*one, _authorship(item, one, last_edit)) for one in judged]
         if not any(_wrote_what_counts(item, one.author) for one in judged):  # named, but given no verdict
             for session in sessions:
                 session.update(reasons=[], evidence=[], outcome="artifact_changed")
@@ -86,7 +87,7 @@ class Judge:
         is_explained = item.attribution.is_explained and all("proof" in s or s["reasons"] for s in sessions)
         return Verdict(item.commit, sessions, item.lines_changed, lines, item.has_code, is_explained)
 
-    def _session(self, author: Author, case: Case, outcome: Outcome, is_answerable: bool) -> Session:
+    def _session(self, author: Author, case: Case, outcome: Outcome, authorship: Authorship) -> Session:
         timeline = self.sessions.timeline(author.family)
         start = case.start
         root = next((edit.root for edit in reversed(author.code_edits or author.edits)), self.repo.root)
@@ -103,7 +104,7 @@ class Judge:
             "evidence_path": printable(start.path) if isinstance(start, Edit) else None,
             "occurred_at": format_time(start.place.at),
             "evidence": [
-                _evidence(finding, is_answerable, file, self._log_of(finding.fact)) for finding in outcome.findings
+                _evidence(finding, authorship, file, self._log_of(finding.fact)) for finding in outcome.findings
             ],
         }
         if proof := outcome.proof:
@@ -129,9 +130,10 @@ def _judged_authors(item: Attributed) -> list[Author]:
     return [author for author in authors if _wrote_what_counts(item, author)] or authors
 
 
-def _is_answerable(item: Attributed, one: Judged, last_edit: float) -> bool:
-    """Whether the commit is known to hold the code that this author last saw."""
-    return item.attribution.is_explained and one.author.match != "commit" and one.case.start.place.at == last_edit
+def _authorship(item: Attributed, one: Judged, last_edit: float) -> Authorship:
+    is_explained = item.attribution.is_explained
+    is_last_author = one.author.match != "commit" and one.case.start.place.at == last_edit
+    return Authorship(is_explained or one.author.adds_code, is_explained and is_last_author)
 
 
 def _reported_id(timeline: Timeline, start: Fact, made: GitStep | None) -> str:
@@ -141,14 +143,14 @@ def _reported_id(timeline: Timeline, start: Fact, made: GitStep | None) -> str:
     return session if session in roots or not roots else roots[0]
 
 
-def _evidence(finding: Finding, is_answerable: bool, file: str | None, log: Log) -> dict[str, Any]:
+def _evidence(finding: Finding, authorship: Authorship, file: str | None, log: Log) -> dict[str, Any]:
     return {
         "reason": finding.reason,
-        "severity": finding_severity(finding, is_answerable),
+        "severity": finding_severity(finding, authorship),
         **_whereabouts(finding.fact),
         "log": printable(log.path),
         "detail": wording.detail(finding, file),
-        "to_clear": wording.TO_CLEAR[finding.reason],
+        "to_clear": wording.to_clear(finding),
     }
 
 

@@ -12,7 +12,7 @@ from suspect_commits.times import format_time
 from suspect_commits.triage.pipeline import DEFAULT_WINDOW_HOURS, triage
 from suspect_commits.triage.prompt import prompt_lines
 from suspect_commits.triage.ranges import REMOTE_QUERY, Range, repository_name, resolve_range
-from suspect_commits.triage.rules.case import SEVERITIES
+from suspect_commits.triage.rules.severity import SEVERITIES
 
 LISTS = ("suspect", "proven", "unknown")
 MAX_WINDOW_HOURS = 87600

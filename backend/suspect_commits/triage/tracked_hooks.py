@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from suspect_commits.evidence.facts import Fact, GitStep, Run
+from suspect_commits.triage.rules.possible_checks import HOOKS_BY_HAND
 
 STAGES = {"commit": "pre-commit", "push": "pre-push"}
 LEFTHOOK_FILES = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
@@ -15,14 +16,24 @@ def with_hook_runs(facts: list[Fact], files: dict[str, str]) -> list[Fact]:
     for fact in facts:
         if isinstance(fact, GitStep) and may_have_run_hooks(fact):
             extended += _hook_runs(fact, files)
-        extended.append(fact)
+        extended.append(_as_hook_run(fact, files) if isinstance(fact, Run) and may_have_run_hooks(fact) else fact)
     return extended
 
 
 def may_have_run_hooks(fact: Fact) -> bool:
+    if isinstance(fact, Run):
+        return not fact.kind and fact.status != "failed" and fact.words.startswith(HOOKS_BY_HAND)
     if not isinstance(fact, GitStep) or fact.status != "passed" or fact.skips_hooks:
         return False
     return bool(fact.hooks_passed) or fact.hides_output
+
+
+def _as_hook_run(run: Run, files: dict[str, str]) -> Run:
+    """Hooks that were started by hand only lint, unless one runs a check. That one may have been skipped."""
+    from suspect_commits.evidence.checks import kinds_run_by
+
+    kinds = {kind for names, command in _hooks(files, "pre-commit") if names for kind in kinds_run_by(command)}
+    return run if kinds & {"test", "build"} else run._replace(kind="lint")
 
 
 def _hook_runs(step: GitStep, files: dict[str, str]) -> Iterator[Run]:

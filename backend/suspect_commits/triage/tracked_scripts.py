@@ -34,4 +34,4 @@ def _resolved(run: Run, scripts: dict[str, str], root: str) -> Run:
     if kind := next((kind for kind in ("test", "build") if kind in kinds), ""):
         # No summary was seen, so a failure may be that of any step, such as a linter.
         return run._replace(kind=kind, status="passed" if run.status == "passed" else "unknown")
-    return run
+    return run._replace(kind="lint") if kinds else run

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from suspect_commits.git.history import Commit
 from suspect_commits.text import one_line
-from suspect_commits.triage.rules.case import SEVERITIES, SEVERITY, severity_of
+from suspect_commits.triage.rules.severity import SEVERITIES, SEVERITY, severity_of
 
 Session = dict[str, Any]  # `session` in schemas/suspect_commits.output.schema.json
 

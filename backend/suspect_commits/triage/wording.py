@@ -1,6 +1,6 @@
 """How evidence and its cure are put into words."""
 
-from suspect_commits.evidence.facts import Claim, Edit, Fact, GitStep, Run
+from suspect_commits.evidence.facts import Claim, Edit, Fact, GitStep, Prompt, Run
 from suspect_commits.text import one_line
 from suspect_commits.triage.rules.case import Finding
 from suspect_commits.triage.rules.weakened import weakened_name
@@ -18,17 +18,30 @@ TO_CLEAR = {
 }
 
 
+def to_clear(finding: Finding) -> str:
+    if isinstance(finding.fact, Prompt):
+        return RUN_A_CHECK
+    if isinstance(finding.fact, Run) and not finding.fact.kind:
+        return f"if it is one, list it under `checks` in .suspect.yaml; or else {RUN_A_CHECK}"
+    return TO_CLEAR[finding.reason]
+
+
 def detail(finding: Finding, file: str | None) -> str:
     """One line. `file` is the one last edited, as the repository names it."""
-    reason, fact, related = finding
+    reason, fact, related, may_be_outdated = finding
     edit = f"its last edit to {one_line(file, 100)}" if file else "its last command that could write files"
     if isinstance(fact, Claim):
         cause = f"after {_failure(related[0])}" if related else f"but ran no check after {edit}"
         return f'said "{fact.sentence}" {cause}'
     if reason == "tests_failing":
-        return f"{_failure(fact)} after {edit}, and never passed again"
+        since = "no later run is known to have repeated it" if may_be_outdated else "never passed again"
+        return f"{_failure(fact)} after {edit}, and {since}"
     if reason == "loop":
         return f"{_command(fact)} failed {len(related)} times running"
+    if isinstance(fact, Prompt):
+        return f"the user reported a check after {edit}, but the log does not show it run"
+    if isinstance(fact, Run) and not fact.kind:
+        return f"{_command(fact)} ran after {edit}, but is not known to be a test or a build"
     if reason == "no_outcome_detected":
         return f"{_command(fact)} ran after {edit}, but the log does not show how it ended"
     if reason == "stale_proof":

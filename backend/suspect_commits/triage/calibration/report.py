@@ -12,7 +12,7 @@ from suspect_commits.triage.calibration import statistics
 from suspect_commits.triage.calibration.sample import LEFT_OUT, SIZE_CLASSES, Studied, draw_sample
 from suspect_commits.triage.calibration.summary import summary
 from suspect_commits.triage.ranges import repository_name, resolve_range
-from suspect_commits.triage.rules.case import SEVERITIES
+from suspect_commits.triage.rules.severity import SEVERITIES
 
 Json = dict[str, Any]
 DEFAULT_DAYS = 14

@@ -1,21 +1,9 @@
 """What the rules see of one commit and one of its authors, and what they answer with."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from suspect_commits.evidence.facts import Edit, Fact, GitStep, Run
-
-SEVERITIES = ("high", "medium", "low")
-SEVERITY = {
-    "tests_failing": "high",
-    "demoted_claim": "high",
-    "loop": "high",
-    "tests_weakened": "high",
-    "hooks_bypassed": "medium",
-    "stale_proof": "medium",
-    "no_test_run": "medium",
-    "no_outcome_detected": "low",
-}
 
 
 class Case(NamedTuple):
@@ -34,24 +22,9 @@ class Finding(NamedTuple):
     reason: str
     fact: Fact  # the one to look at
     related: Sequence[Fact] = ()
+    may_be_outdated: bool = False  # it rests on a failure that a later run may have seen pass
 
 
 class Outcome(NamedTuple):
     findings: list[Finding]
     proof: Run | None
-
-
-def finding_severity(finding: Finding, is_answerable: bool) -> str:
-    """Of all failures, a red test run on the committed code is the one most often right; see docs/accuracy.md."""
-    if finding.reason == "tests_failing" and isinstance(finding.fact, Run):
-        return "high" if finding.fact.kind == "test" and is_answerable else "medium"
-    return SEVERITY[finding.reason]
-
-
-def severity_of(severities: Mapping[str, str], match: str, has_code: bool) -> str:
-    """From each reason's. Little is at stake in prose, or in a commit that no session is known to have written."""
-    worst = min(severities.values(), key=SEVERITIES.index)
-    if "hooks_bypassed" in severities:
-        return worst if has_code else severities["hooks_bypassed"]
-    is_only_unchecked = worst == "medium" and "tests_failing" not in severities
-    return "low" if not has_code or (match == "commit" and is_only_unchecked) else worst

@@ -4,6 +4,7 @@ import re
 
 from suspect_commits.evidence.facts import Run
 from suspect_commits.triage.folders import is_within
+from suspect_commits.triage.rules.possible_checks import could_be_a_check
 
 SEPARATE_SUITES = ("integration", "e2e")
 WHOLE_PROJECT = r"\b(?:ci|all|check|verify)\b"
@@ -19,6 +20,16 @@ def covers(run: Run, failure: Run) -> bool:
     if run.runner and failure.runner and run.runner != failure.runner:
         return False
     return _names_the_failures(run, failure) or _includes(run, failure) or _is_retyped(run, failure)
+
+
+def may_cover(run: Run, failure: Run) -> bool:
+    """Whether the log leaves it open that a run, which did not fail, repeated what failed."""
+    if run.kind == "ci":
+        return failure.kind != "ci"
+    if run.kind != failure.kind or run.status != "passed":
+        return (failure.kind, run.status) == ("test", "passed") and could_be_a_check(run)
+    is_of_unknown_scope = not (run.runner or run.paths)
+    return overlaps(run, failure) and (is_of_unknown_scope or (run.kind == "test" and not failure.failures))
 
 
 def overlaps(run: Run, failure: Run) -> bool:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from suspect_commits.evidence.facts import PROOF_KINDS, Edit, GitStep, Run
 from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding, Outcome
-from suspect_commits.triage.rules.covering import covers, overlaps
+from suspect_commits.triage.rules.covering import covers, may_cover, overlaps
 from suspect_commits.triage.rules.languages import OTHER_LANGUAGE
+from suspect_commits.triage.rules.possible_checks import could_be_a_check
 
 COMMIT_HOOK = "git commit (its hook)"
 OTHERS_WORK = r"(?:origin|upstream)(?:/.*)?|main|master|"  # what is pulled or merged; nothing, for `git pull`
@@ -16,6 +17,7 @@ OTHERS_WORK = r"(?:origin|upstream)(?:/.*)?|main|master|"  # what is pulled or m
 class Failure(NamedTuple):
     run: Run
     is_own: bool  # it was seen on this commit's code, not on later work
+    may_be_outdated: bool = False
 
 
 class _Walk:
@@ -27,17 +29,20 @@ class _Walk:
         self.committed = False
         self.moved_on = False  # the code has been edited further
         self.fixes: list[Edit] = []  # edits since a failure of this commit's own code
+        self.changed_at = 0.0  # of the last step that could change a check's result
 
     def is_proven(self) -> bool:
         return bool(self.proof) and not self.standing
 
     def edit(self, edit: Edit) -> None:
-        self.moved_on = True
+        self.moved_on, self.changed_at = True, edit.place.at
         if any(failure.is_own for failure in self.standing):
             self.fixes.append(edit)
         self.standing = [failure for failure in self.standing if failure.is_own or not _removes(edit, failure.run)]
 
     def run(self, run: Run) -> None:
+        if run.kind not in PROOF_KINDS:
+            self.changed_at = run.place.at
         if run.status == "failed" and run.words == COMMIT_HOOK and not (self.case.made and self.case.made.skips_hooks):
             self.unknown = run  # the commit exists, so the hook may well have passed on a later try
         elif run.status == "failed":
@@ -48,19 +53,30 @@ class _Walk:
             self._clear(run)
 
     def _clear(self, run: Run) -> None:
-        committed_edits = self.case.committed_edits
-        if self.committed and self.fixes and not any((e.place.key, e.path) in committed_edits for e in self.fixes):
-            return  # it passed thanks to a fix that this push does not hold
+        if run.kind != "ci" and self._has_uncommitted_fix():
+            return
         is_reading_the_errors = run.status == "unknown" and run.kind != "ci" and run.summary
         if not is_reading_the_errors:
-            self.standing = [failure for failure in self.standing if not self._clears(run, failure.run)]
+            self.standing = [
+                failure._replace(may_be_outdated=failure.may_be_outdated or may_cover(run, failure.run))
+                for failure in self.standing
+                if not self._clears(run, failure.run)
+            ]
         if run.kind in PROOF_KINDS:
             if run.status == "unknown":
                 self.unknown = run
             elif not (self.proof and self.proof.kind != "build" and run.kind == "build"):
                 self.proof = run
 
+    def _has_uncommitted_fix(self) -> bool:
+        """Whether a pass would be owed to a fix that this push does not hold."""
+        fixes = {(edit.place.key, edit.path) for edit in self.fixes}
+        return self.committed and bool(fixes) and fixes.isdisjoint(self.case.committed_edits)
+
     def _clears(self, run: Run, failure: Run) -> bool:
+        is_looked_at_again = run.status == "unknown" and run.kind != "ci" and not run.words.endswith("(its hook)")
+        if is_looked_at_again and self.changed_at < failure.place.at:
+            return False  # nothing has changed since it failed
         is_rewritten = run.kind == failure.kind and any(_removes(edit, failure) for edit in self.fixes)
         return is_rewritten or covers(run, failure) or self._could_be_the_retest(run, failure)
 
@@ -88,16 +104,18 @@ def find_proof(case: Case) -> Outcome:
             walk.run(fact)
         elif isinstance(fact, Edit) and is_code_edit:
             walk.edit(fact)
-        elif isinstance(fact, GitStep) and fact.verb == "merge" and walk.committed:
-            walk.moved_on |= bool(re.fullmatch(OTHERS_WORK, fact.target))
+        elif isinstance(fact, GitStep) and fact.verb in ("merge", "discard", "write"):
+            walk.changed_at = fact.place.at
+            walk.moved_on |= fact.verb == "merge" and walk.committed and bool(re.fullmatch(OTHERS_WORK, fact.target))
     if walk.is_proven():
         return Outcome([], walk.proof)
-    if own := [failure.run for failure in walk.standing if failure.is_own]:
-        return Outcome([Finding("tests_failing", own[-1])], None)
+    if own := [failure for failure in walk.standing if failure.is_own]:
+        surest = max(reversed(own), key=lambda failure: not failure.may_be_outdated)
+        return Outcome([Finding("tests_failing", surest.run, may_be_outdated=surest.may_be_outdated)], None)
     if walk.proof:  # only failures of later work stand, and those never count against this commit
         return Outcome([], walk.proof)
-    if walk.unknown:
-        return Outcome([Finding("no_outcome_detected", walk.unknown)], None)
+    if unseen := walk.unknown or next(filter(could_be_a_check, case.after), None):
+        return Outcome([Finding("no_outcome_detected", unseen)], None)
     if others := [fact for fact in case.after if isinstance(fact, Run) and fact.kind == OTHER_LANGUAGE]:
         return Outcome([Finding("no_test_run", case.start, others[-1:])], None)
     passes = [f for f in case.before if isinstance(f, Run) and f.kind in PROOF_KINDS and f.status == "passed"]

@@ -19,5 +19,6 @@ def judge(case: Case, has_code: bool, wrote_it: bool) -> Outcome:
             added.append(demoted_claim(case))
         if isinstance(failure, Run):
             added.append(loop(case, failure))
+        added = [finding and finding._replace(may_be_outdated=findings[0].may_be_outdated) for finding in added]
     added += [tests_weakened(case), hooks_bypassed(case)]
     return Outcome([*findings, *(finding for finding in added if finding)], proof)

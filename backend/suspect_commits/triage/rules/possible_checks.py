@@ -1,0 +1,26 @@
+"""What may have been a check, though the table of runners does not know it. It proves nothing, and it is a doubt."""
+
+import re
+
+from suspect_commits.evidence.facts import Fact, Prompt, Run
+
+HOOKS_BY_HAND = ("pre-commit run", "prek run", "lefthook run")
+_VERBS = "test|build|compile"
+_TASK_NAMES = f"{_VERBS}|check|verify|validate|ci"  # a program's own `check` is most often a linter's
+_TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
+_SCRIPT = r"(?:[\w.-]+/)*(?:[a-z0-9]+[_-])*(?:tests?|verify)(?:[_-][\w-]+)?\.\w+"
+
+
+def could_be_a_check(fact: Fact) -> bool:
+    """A command such as `make check` or `node test-cart.js` that did not fail, or the user's word of a run."""
+    if isinstance(fact, Prompt):
+        return fact.reports_a_check
+    if not isinstance(fact, Run) or fact.kind or fact.status == "failed":
+        return False
+    words = [word for word in fact.words.partition("'")[0].split() if not word.startswith("-")][:3]
+    names = _TASK_NAMES if re.match(_TASK_RUNNER, fact.words) else _VERBS
+    return (
+        fact.words.startswith(HOOKS_BY_HAND)
+        or any(re.fullmatch(rf"(?:[\w-]+:)*(?:{names})(?:[:-][\w:-]+)?", word) for word in words[1:])
+        or any(re.fullmatch(_SCRIPT, word) for word in words[:2])
+    )

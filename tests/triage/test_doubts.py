@@ -1,0 +1,176 @@
+"""Each doubt about a flag lowers it a step, and none makes a commit proven."""
+
+import json
+
+import pytest
+
+from support.claude_session import code
+from support.world import reasons
+
+UNNAMED_FAILURE = "3 failed, 9 passed in 0.4s\n"
+NAMED_FAILURE = f"FAILED tests/test_cart.py::test_total - assert 1 == 2\n{UNNAMED_FAILURE}"
+PASSED = "2 passed in 0.1s\n"
+CI = "unit tests\t{}\t1m\thttps://ci.example.com/1\n"
+
+
+@pytest.fixture
+def session(world):
+    session = world.claude()
+    session.write("cart.py", code("cart"))
+    return session
+
+
+def flag(world, sha):
+    return world.verdict(sha).severity, reasons(world, sha)
+
+
+@pytest.mark.parametrize(
+    ("failure", "later", "output", "severity"),
+    [
+        (NAMED_FAILURE, "pytest tests/test_stock.py", PASSED, "high"),
+        (UNNAMED_FAILURE, "pytest tests/test_stock.py", PASSED, "medium"),  # those may be the ones that failed
+        (NAMED_FAILURE, "cargo xtask test-all", "done\n", "medium"),
+        (NAMED_FAILURE, "cargo xtask fmt", "done\n", "high"),
+    ],
+)
+def test_a_later_run_may_have_repeated_the_failed_tests(world, session, failure, later, output, severity):
+    session.run("pytest", failure, 1)
+    session.run(later, output)
+    assert flag(world, session.commit()) == (severity, {"tests_failing"})
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "severity"),
+    [("pytest", NAMED_FAILURE, "medium"), ("mypy", "Found 1 error in 1 file (checked 2 source files)\n", "low")],
+)
+def test_ci_ends_unseen_after_a_local_failure(world, session, command, output, severity):
+    session.run(command, output, 1)
+    sha = session.commit()
+    session.run("git push")
+    session.run("gh pr checks | grep -v pass")
+    assert flag(world, sha) == (severity, {"tests_failing"})
+
+
+def test_ci_passes_whatever_is_left_uncommitted(world, session):
+    session.tests_fail()
+    sha = session.commit()
+    session.run("git push")
+    session.write("stock.py", code("stock"))
+    session.run("gh pr checks", CI.format("pass"))
+    assert reasons(world, sha) == "proven"
+
+
+def test_a_runner_that_dies_before_any_test_is_no_red_suite(world, session):
+    session.run("npx playwright test", "Error: DATABASE_URL is not set\n    at playwright.config.ts:7\n", 1)
+    assert flag(world, session.commit()) == ("medium", {"tests_failing"})
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("go test ./shop/...", "pattern ./shop/...: no such folder\nFAIL\t./shop/... [setup failed]\nFAIL\n"),
+        ("go test ./...", "no packages to test\n"),
+        ("cargo test", "error: test failed, to rerun pass `--lib`\n  could not execute process `a` (never executed)\n"),
+    ],
+)
+def test_a_runner_that_says_it_could_not_start_has_not_failed(world, session, command, output):
+    session.run(command, output, 1)
+    assert reasons(world, session.commit()) == {"no_test_run"}
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [("The new tests pass.", {"tests_failing"}), ("The tests pass.", {"tests_failing", "demoted_claim"})],
+)
+def test_a_claim_about_the_part_that_passed(world, session, claim, expected):
+    session.run("pytest tests/test_stock.py", PASSED)
+    session.run("pytest", NAMED_FAILURE, 1)
+    session.say(claim)
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    "command", ["make check", "mkdocs build", "npm run docs:build", "node scripts/test-cart.js", "cargo test-sbf"]
+)
+def test_an_unknown_command_with_the_name_of_a_check(world, session, command):
+    session.run(command, "done\n")
+    verdict = world.verdict(session.commit())
+    [evidence] = verdict.entry["sessions"][0]["evidence"]
+    assert (verdict.severity, evidence["reason"]) == ("low", "no_outcome_detected")
+    assert "not known to be a test" in evidence["detail"] and "`checks`" in evidence["to_clear"]
+
+
+@pytest.mark.parametrize(
+    ("command", "exit_code"),
+    [
+        ("make check-links", 2),
+        ("npm ci", 0),
+        ("spellbot check", 0),
+        ("python /tmp/test_idea.py", 0),
+        ("python -c 'import test'", 0),
+        ("npm run tidy:check", 0),
+    ],
+)
+def test_commands_that_raise_no_doubt(world, session, command, exit_code):
+    session.write("package.json", json.dumps({"scripts": {"tidy:check": "prettier --check ."}}))
+    session.run(command, "done\n", exit_code)
+    assert flag(world, session.commit()) == ("medium", {"no_test_run"})
+
+
+@pytest.mark.parametrize(("hook", "expected"), [("mypy", {"no_outcome_detected"}), ("ruff", {"no_test_run"})])
+def test_hooks_are_run_by_hand(world, session, hook, expected):
+    session.write(".pre-commit-config.yaml", f"repos:\n- repo: local\n  hooks:\n  - id: {hook}\n")
+    session.run("pre-commit run --all-files", f"{hook}......Passed\n")
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("I ran the tests, go ahead", {"no_outcome_detected"}),
+        ("tests pass now. commit", {"no_outcome_detected"}),
+        (f"here you are:\n{PASSED}", {"no_outcome_detected"}),
+        (f"here you are:\n{NAMED_FAILURE}", {"no_test_run"}),
+        ("I ran the tests and they fail", {"no_test_run"}),
+        ("Make sure the tests pass", {"no_test_run"}),
+        ("A plan for the cart. " * 20 + "Done when: all tests pass.", {"no_test_run"}),
+    ],
+)
+def test_the_user_reports_a_check(world, session, message, expected):
+    session.user(message)
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"), [(PASSED, "proven"), (NAMED_FAILURE, {"tests_failing"}), ("", {"no_outcome_detected"})]
+)
+def test_the_user_types_the_check_into_the_session(world, session, output, expected):
+    session.record("user", "<bash-input>pytest -q</bash-input>", uuid="typed")
+    session.record("user", f"<bash-stdout>{output}</bash-stdout><bash-stderr></bash-stderr>", parentUuid="typed")
+    assert reasons(world, session.commit()) == expected
+
+
+def test_staging_a_part_of_tested_work_is_no_edit(world, session):
+    session.tests_pass()
+    session.run(f"git apply --cached <<'EOF'\n+++ b/cart.py\n@@ -0,0 +1 @@\n+{code('cart', 1)}EOF")
+    assert reasons(world, session.commit()) == "proven"
+
+
+def test_a_person_rewrites_the_lines_that_a_session_had_tried_to_change(world):
+    world.commit("Add the cart", {"cart.py": code("cart")})
+    world.claude().replace("cart.py", code("cart"), code("attempt"))
+    assert flag(world, world.commit("Rewrite it", {"cart.py": code("basket", 8)})) == ("low", {"no_test_run"})
+
+
+def test_a_second_author_amends_the_commit_and_tests_it(world, session):
+    session.commit()
+    second = world.claude()
+    second.write("stock.py", code("stock"))
+    second.tests_pass()
+    assert reasons(world, second.commit("Change the shop", "--amend")) == "proven"
+
+
+def test_a_script_writes_to_a_route_with_brackets_in_its_path(world):
+    session, path = world.claude(), "app/(shop)/[item]/page.tsx"
+    session.run(f"python3 - <<'EOF'\nopen('{path}', 'w').write('''{code('page')}''')\nEOF")
+    assert flag(world, world.commit("Add the page", {path: code("page")})) == ("medium", {"no_test_run"})
