@@ -328,3 +328,11 @@ def test_prose_is_low_and_never_a_false_claim(world):
     session.append("README.md", "The cart has a total.\n")
     session.say("All tests pass.")
     assert world.verdict(session.commit())[1:3] == ("low", {"no_test_run"})
+
+
+@pytest.mark.parametrize(("moved", "severity"), [("check_stock()\n", "medium"), ("# the steps of an order\n", "low")])
+def test_a_line_that_only_moves(world, moved, severity):
+    world.commit("Add the steps", {"order.py": moved + code("order")})
+    session = world.claude()
+    session.replace("order.py", moved + code("order"), code("order") + moved)
+    assert world.verdict(session.commit()).severity == severity

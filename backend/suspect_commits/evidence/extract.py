@@ -57,7 +57,8 @@ def _edit_fact(write: Write, path: str) -> Edit:
         sums = [lines.hashed([text])[1] for text in dict.fromkeys(write.script_strings)]
         changes_code, delta = code.changes_code(path, edit.added, ()), sum(sums[1::2]) - sum(sums[::2])
     elif edit.added or edit.removed:
-        changes_code = code.changes_code(path, edit.added, edit.removed)
+        is_moved = edit.added == edit.removed and not edit.loose
+        changes_code = code.changes_code(path, edit.added, () if is_moved else edit.removed)
     else:
         changes_code = code.is_code_file(path)
     in_tests = changes_code and weakening.is_test_file(path)

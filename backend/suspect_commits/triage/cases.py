@@ -118,10 +118,10 @@ class CaseBuilder:
         return last
 
     def _others(self, item: Attributed, author: Author, start: Fact, committed_at: float) -> list[Fact]:
-        """What the commit's other authors, and whoever made it, ran between this edit and the commit."""
-        families = {other.family for other in item.attribution.authors} | item.attribution.makers.keys()
-        amended = max((edit.row.at for other in item.attribution.authors for edit in other.edits), default=0)
-        until = committed_at if amended < committed_at else item.commit.committer_time + CLOCK_SLACK
+        """What the commit's other authors, and whoever made it, ran between this edit and the commit or its amend."""
+        makers = item.attribution.makers
+        families = {other.family for other in item.attribution.authors} | makers.keys()
+        until = max([committed_at, *(row.at for row in makers.values())])
         return [
             fact
             for family in sorted(families - {author.family}, key=min)

@@ -68,7 +68,8 @@ class File:
     def changes_code(self) -> bool:
         if not (self.is_code and self.size):
             return self.is_code
-        sides = _text(self.change.added), _text(self.change.removed)
+        is_moved = self.change.added == self.change.removed
+        sides = _text(self.change.added), _text([] if is_moved else self.change.removed)
         return self.change.path != self.change.old_path or code.changes_code(self.change.path, *sides)
 
 
