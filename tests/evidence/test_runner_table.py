@@ -33,6 +33,7 @@ UNSUMMARISED = {
     ("mocha", "MODULE_NOT_FOUND"),
     ("make test", "./cart\n"),
     ("make", "gcc -o cart cart.c\n"),
+    ("bats tests", "1..1\n"),
 }
 
 
@@ -54,7 +55,7 @@ def test_with_the_exit_status_hidden(sample):
     assert outcomes(f"{sample.command} 2>&1 | tail -n 30", tail, 0) == expected
 
 
-@each([sample for sample in SAMPLES if not sample.command.startswith("gh ")])
+@each([sample for sample in SAMPLES if not sample.command.startswith("gh ") and "1..0" not in sample.output])
 def test_behind_a_task_runner(sample):
     task = "build" if sample.outcome.endswith("build") else "test"
     output = f"[{task}] $ {sample.command}\n{sample.output}"

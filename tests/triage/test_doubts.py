@@ -162,6 +162,63 @@ def test_a_person_rewrites_the_lines_that_a_session_had_tried_to_change(world):
     assert flag(world, world.commit("Rewrite it", {"cart.py": code("basket", 8)})) == ("low", {"no_test_run"})
 
 
+@pytest.mark.parametrize(("days", "others", "severity"), [(1, 5, "medium"), (30, 0, "medium"), (30, 5, "low")])
+def test_a_commit_long_after_the_edit_repeats_some_of_its_lines(world, session, days, others, severity):
+    world.tick(days * 86_400)
+    sha = world.commit("Add a cart", {"cart.py": code("cart") + code("stock", others)})
+    assert flag(world, sha) == (severity, {"no_test_run"})
+
+
+@pytest.mark.parametrize(("own_file", "severity"), [("migrate.py", "medium"), ("notes.md", "low")])
+def test_a_session_commits_a_large_change_of_which_it_wrote_a_sliver(world, own_file, severity):
+    session = world.claude()
+    world.write({"generated.py": code("generated", 200)})
+    session.write(own_file, code("migrate"))
+    assert flag(world, session.commit()) == (severity, {"no_test_run"})
+
+
+@pytest.mark.parametrize(("output", "severity"), [(NAMED_FAILURE, "medium"), ("killed\n", "low")])
+def test_a_check_fails_on_code_that_the_session_only_committed(world, output, severity):
+    session = world.claude()
+    world.write({"cart.py": code("cart")})
+    session.run("pytest", output, 1)
+    assert flag(world, session.commit()) == (severity, {"tests_failing"})
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("sitegen", "Build complete in 2s\n", {"no_outcome_detected"}),
+        ("bash scripts/health.sh", "75 passed | 3 warnings\n", {"no_outcome_detected"}),
+        ("sitegen", "Wrote 3 files\n", {"no_test_run"}),
+        ("python -c 'print(1)'", "All tests passed\n", {"no_test_run"}),
+        ("node /tmp/idea.js", "All tests passed\n", {"no_test_run"}),
+    ],
+)
+def test_an_unknown_program_that_ends_like_a_check(world, session, command, output, expected):
+    session.run(command, output)
+    assert reasons(world, session.commit()) == expected
+
+
+def test_tests_pass_here_after_a_job_failed_in_ci(world, session):
+    sha = session.commit()
+    session.run("git push")
+    session.run("gh pr checks", CI.format("fail"), 1)
+    session.tests_pass()
+    assert flag(world, sha) == ("low", {"tests_failing"})
+
+
+@pytest.mark.parametrize(("command", "severity"), [("pytest tests/test_stock.py", "low"), ("ruff check", "medium")])
+def test_another_session_goes_on_with_code_that_had_failed(world, session, command, severity):
+    session.run("pytest", NAMED_FAILURE, 1)
+    second = world.claude()
+    second.write("stock.py", code("stock"))
+    second.run(command, PASSED)
+    sessions = world.verdict(second.commit()).entry["sessions"]
+    [evidence] = next(entry["evidence"] for entry in sessions if entry["session_id"] == session.id)
+    assert (evidence["reason"], evidence["severity"]) == ("tests_failing", severity)
+
+
 def test_a_second_author_amends_the_commit_and_tests_it(world, session):
     session.commit()
     second = world.claude()

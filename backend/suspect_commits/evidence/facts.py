@@ -37,7 +37,7 @@ class Run(NamedTuple):
     filters: Sequence[str] = ()  # the names that it was limited to
     failures: Sequence[str] = ()  # the tests and files that failed
     fixed_by_tests: bool = False  # a compile, which a test run of the same code repeats
-    by_exit_status: bool = False  # no output of a runner shows the failure, so it may never have reached a test
+    failed_early: bool = False  # no test is seen to fail, only the compiler or the exit status
 
 
 Verb = Literal["commit", "push", "switch", "branch", "stash", "unstash", "merge", "discard", "write", "pull_request"]

@@ -97,7 +97,7 @@ def _patterns(names: frozenset[str] | None) -> dict[str, list[tuple[str, tuple[s
     """By hint: each pattern with its format, kind and sign."""
     patterns: dict[str, list[tuple[str, tuple[str, str, str]]]] = {}
     for name, entry in table().formats.items():
-        if name in names if names is not None else entry["kind"] != "ci":
+        if name in names if names is not None else not entry.get("too_plain"):
             for sign in SIGNS:
                 for hint, pattern in entry.get(sign, ()):
                     patterns.setdefault(hint, []).append((pattern, (name, entry["kind"], sign)))

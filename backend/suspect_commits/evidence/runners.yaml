@@ -26,6 +26,7 @@
 #   refused     it rejected its arguments or could not fetch what it needs; this wins over `failed`
 #   pending     a check has not ended yet
 #   names       group 1 names a test or file that failed
+# A format with `too_plain` has lines that any program might print, so it is read only when its runner is named.
 
 wrappers:
   env: {valued: -u --unset, folder: -C --chdir}
@@ -96,6 +97,9 @@ runners:
   bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build], kind: build, output: vite tsc, operands: ignored}
   type-checkers: {commands: [svelte-check, astro check, deno check, ty check, dart analyze, flutter analyze], kind: build, operands: ignored}
   nix: {commands: [nix flake check, nix build, nix-build, darwin-rebuild build, nixos-rebuild build], kind: build, operands: ignored}
+  hugo: {kind: build, output: hugo, operands: ignored, valued: -s --source -e --environment -d --destination -b --baseURL, no_run: -w --watch}
+  jekyll: {commands: [jekyll build], kind: build, output: jekyll, operands: ignored, no_run: -w --watch}
+  bats: {kind: test, output: bats, filters: -f --filter, valued: -j --jobs -F --formatter, no_run: -c --count}
   go-test:
     commands: [go test, gotestsum]
     kind: test
@@ -148,7 +152,9 @@ runners:
     operands: ignored
   queries:
     commands: [cargo tree, cargo info, cargo search, cargo pkgid, cargo metadata, go env, go doc, go list, go version,
-               docker logs, docker compose logs, docker-compose logs, kubectl logs, journalctl, tmux capture-pane]
+               docker logs, docker compose logs, docker-compose logs, kubectl logs, journalctl, tmux capture-pane,
+               hugo version, hugo env, hugo config, hugo list, hugo new, hugo mod, hugo gen, hugo server, hugo serve,
+               hugo convert, hugo import, hugo deploy, hugo help, hugo completion]
     valued: --profile -f --file -n --namespace
     kind: query
 
@@ -416,9 +422,29 @@ formats:
     passed: [[The configuration is valid, 'Success! The configuration is valid']]
     refused: [['Error: ', '(?:│ )?Error: (?:Missing required provider|Module not installed)']]
     errors: [['.tf line ', '(?:│ +)?on \S+\.tf line \d+']]
+  hugo:
+    kind: build
+    source: recorded
+    too_plain: true
+    failed: [['Error: ', 'Error: ']]
+    passed: [[Total in, 'Total in \d+ ms']]  # also after an error
+  jekyll:
+    kind: build
+    source: recorded
+    too_plain: true
+    failed: [[Liquid Exception, Liquid Exception], [Please append, 'Jekyll \S+ +Please append `--trace`']]
+    passed: [[done in, 'done in [\d.]+ seconds']]
+  bats:
+    kind: test
+    source: recorded
+    too_plain: true
+    failed: [['not ok ', 'not ok \d+ ']]
+    empty: [["\n1..0", '1\.\.0']]
+    names: [['not ok ', 'not ok \d+ (.+)']]
   gh-checks:
     kind: ci
     source: docs
+    too_plain: true
     failed: [["\tfail\t", '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b))[^\t]*\tfail\t']]
     passed: [["\tpass\t", '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b))[^\t]*\tpass\t'], [All checks were, All checks were successful]]
     pending: [["\tpending\t", '[^\t]+\tpending\t']]
@@ -426,5 +452,6 @@ formats:
   gh-run:
     kind: ci
     source: docs
+    too_plain: true
     failed: [[completed with, '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b)).*completed with .failure']]
     passed: [[completed with, '(?i:(?![^\t]*(?:lint|format|docs))[^\t]*(?:(?<!la)(?<!at)test|build|unit|e2e|\bci\b)).*completed with .success']]

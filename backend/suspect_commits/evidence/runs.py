@@ -18,6 +18,7 @@ FAILURE_SIGNS = ("failed", "errors")
 KEEPS_ERRORS = frozenset({"head", "tail", "tee", "cat"})
 LIST_LIMIT = 12
 SUMMARY_ZONE = 2500  # characters at the end of an unknown script's output in which a summary counts
+_SUCCESS = r"\b(?:(?:build|compilation|tests?)(?: \w+)?:? (?:succe\w+|complete\w*|passed)|built in \d|[1-9]\d* passed)"
 
 
 class Observed(NamedTuple):
@@ -62,15 +63,22 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
         status = "unknown"  # nothing shows which code the other machine has
     kind = _kind_as_it_ended(observed, status)
     if kind not in PROOF_KINDS:
-        return Run(place, display(check.step), quoted(check.step.words), kind, status, ended)
+        return Run(place, display(check.step), quoted(check.step.words), kind, status, ended, _success(check, output))
     failures = output.failed_names({finding.format for finding in findings}) if status == "failed" else []
     compiles = bool(check.runner and check.runner.compiles) or any(f.format == "rustc" for f in findings)
-    by_exit_status = status == "failed" and not any(finding.sign in FAILURE_SIGNS for finding in findings)
+    failed_early = status == "failed" and not any(f.kind == "test" and f.sign in FAILURE_SIGNS for f in findings)
     return Run(
         place, display(check.step), quoted(check.step.words), kind, status, ended, one_line(summary.strip("= "), 120),
         check.runner.name if check.runner else "", _short(check.paths, 300), _short(check.filters, 200),
-        _short(failures, 160), compiles and kind == "build", by_exit_status,
+        _short(failures, 160), compiles and kind == "build", failed_early,
     )  # fmt: skip
+
+
+def _success(check: Check, output: Output) -> str:
+    """The words with which an unknown program, not an inline script, ends as a check would."""
+    is_inline = check.step.simple.stdin or not {"-c", "-e"}.isdisjoint(check.step.words)
+    line = not (check.kind or is_inline) and re.search(_SUCCESS, output.text[-400:].lower())
+    return one_line(line[0], 120) if line else ""
 
 
 def _kind_as_it_ended(observed: Observed, status: Status) -> str:

@@ -11,7 +11,7 @@ from suspect_commits.git.history import Commit
 from suspect_commits.git.repo import Repo
 from suspect_commits.index.queries import Log, Sessions, Timeline
 from suspect_commits.text import one_line, printable
-from suspect_commits.times import format_time
+from suspect_commits.times import DAY, format_time
 from suspect_commits.triage import tracked_files, wording
 from suspect_commits.triage.attribution import Attributor, Author
 from suspect_commits.triage.cases import Attributed, CaseBuilder
@@ -23,6 +23,7 @@ from suspect_commits.triage.rules.severity import Authorship, finding_severity
 from suspect_commits.triage.rules.verdict import judge
 from suspect_commits.triage.verdicts import Session, Verdict
 
+ECHO_AFTER = 7 * DAY
 OUTCOMES = {
     "test": "test_or_build_passed",
     "build": "test_or_build_passed",
@@ -77,8 +78,7 @@ class Judge:
             yield Attributed(commit, attribution, sum(file.size for file in files), has_code, drops_tests, code_files)
 
     def _verdict(self, item: Attributed, judged: list[Judged]) -> Verdict:
-        last_edit = max((one.case.start.place.at for one in judged), default=0)
-        sessions = [self._session(*one, _authorship(item, one, last_edit)) for one in judged]
+        sessions = [self._session(*one, _authorship(item, one, judged)) for one in judged]
         if not any(_wrote_what_counts(item, one.author) for one in judged):  # named, but given no verdict
             for session in sessions:
                 session.update(reasons=[], evidence=[], outcome="artifact_changed")
@@ -130,10 +130,17 @@ def _judged_authors(item: Attributed) -> list[Author]:
     return [author for author in authors if _wrote_what_counts(item, author)] or authors
 
 
-def _authorship(item: Attributed, one: Judged, last_edit: float) -> Authorship:
-    is_explained = item.attribution.is_explained
-    is_last_author = one.author.match != "commit" and one.case.start.place.at == last_edit
-    return Authorship(is_explained or one.author.adds_code, is_explained and is_last_author)
+def _authorship(item: Attributed, one: Judged, judged: list[Judged]) -> Authorship:
+    author, case, is_explained = one.author, one.case, item.attribution.is_explained
+    if author.match == "commit":
+        return Authorship(bool(author.code_edits), is_answerable=False)
+    # Long after an edit, a commit that holds only some of its lines is more likely to repeat them than to be its work.
+    is_an_echo = case.committed_at - case.start.place.at > ECHO_AFTER and 2 * author.lines <= item.lines_changed
+    is_its_work = (is_explained or author.adds_code) and not is_an_echo
+    later = [other for other in judged if other.case.start.place.at > case.start.place.at]
+    return Authorship(
+        is_its_work, is_its_work and is_explained and not later, any(other.outcome.proof for other in later)
+    )
 
 
 def _reported_id(timeline: Timeline, start: Fact, made: GitStep | None) -> str:

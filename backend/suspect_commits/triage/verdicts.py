@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from suspect_commits.git.history import Commit
 from suspect_commits.text import one_line
-from suspect_commits.triage.rules.severity import SEVERITIES, SEVERITY, severity_of
+from suspect_commits.triage.rules.severity import SEVERITY, severity_of
 
 Session = dict[str, Any]  # `session` in schemas/suspect_commits.output.schema.json
 
@@ -27,8 +27,7 @@ class Verdict(NamedTuple):
     @property
     def severity(self) -> str:
         """Of a suspect commit."""
-        flagged = (session for session in self.sessions if session["reasons"])
-        return min((severity_of(_weights(s), s["match"], self.has_code) for s in flagged), key=SEVERITIES.index)
+        return severity_of((each for session in self.sessions for each in _severities(session)), self.has_code)
 
     def as_json(self) -> dict[str, Any]:
         entry: dict[str, Any] = {"sha": self.commit.sha, "subject": one_line(self.commit.subject)}
@@ -45,8 +44,8 @@ class Verdict(NamedTuple):
         return entry
 
 
-def _weights(session: Session) -> dict[str, str]:
-    """Each reason's severity: that of its gravest evidence, or its usual one when verify has cleared that."""
-    gravest_last = sorted(session["evidence"], key=lambda item: -SEVERITIES.index(item["severity"]))
-    usual = {reason: SEVERITY[reason] for reason in session["reasons"]}
-    return usual | {item["reason"]: item["severity"] for item in gravest_last}
+def _severities(session: Session) -> list[str]:
+    """Those of its evidence, and the usual one for a reason whose evidence verify has cleared."""
+    shown = {item["reason"] for item in session["evidence"]}
+    usual = [SEVERITY[reason] for reason in session["reasons"] if reason not in shown]
+    return [*usual, *(item["severity"] for item in session["evidence"])]

@@ -26,6 +26,8 @@ def may_cover(run: Run, failure: Run) -> bool:
     """Whether the log leaves it open that a run, which did not fail, repeated what failed."""
     if run.kind == "ci":
         return failure.kind != "ci"
+    if failure.kind == "ci":  # a job's name does not say which of its steps failed
+        return (run.kind, run.status) == ("test", "passed")
     if run.kind != failure.kind or run.status != "passed":
         return (failure.kind, run.status) == ("test", "passed") and could_be_a_check(run)
     is_of_unknown_scope = not (run.runner or run.paths)

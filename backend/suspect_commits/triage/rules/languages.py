@@ -20,6 +20,7 @@ _BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for s
 _BY_RUNNER = {
     **dict.fromkeys(("pytest", "unittest", "django", "mypy", "pyright"), "python"),
     **dict.fromkeys(("jest", "vitest", "mocha", "bun-test", "deno-test", "tsc", "bundlers"), "javascript"),
+    **dict.fromkeys(("hugo", "jekyll"), "javascript"),  # a site has scripts and styles, and no other code
     **dict.fromkeys(("go-test", "go-build"), "go"),
     **dict.fromkeys(("cargo-test", "cargo-build"), "rust"),
     "terraform": "terraform",

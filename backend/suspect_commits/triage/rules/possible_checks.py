@@ -12,7 +12,7 @@ _SCRIPT = r"(?:[\w.-]+/)*(?:[a-z0-9]+[_-])*(?:tests?|verify)(?:[_-][\w-]+)?\.\w+
 
 
 def could_be_a_check(fact: Fact) -> bool:
-    """A command such as `make check` or `node test-cart.js` that did not fail, or the user's word of a run."""
+    """A command that is named or ends like a check and did not fail, or the user's word of a run."""
     if isinstance(fact, Prompt):
         return fact.reports_a_check
     if not isinstance(fact, Run) or fact.kind or fact.status == "failed":
@@ -21,6 +21,7 @@ def could_be_a_check(fact: Fact) -> bool:
     names = _TASK_NAMES if re.match(_TASK_RUNNER, fact.words) else _VERBS
     return (
         fact.words.startswith(HOOKS_BY_HAND)
+        or (bool(fact.summary) and "/tmp/" not in fact.words.replace(fact.place.cwd, ""))
         or any(re.fullmatch(rf"(?:[\w-]+:)*(?:{names})(?:[:-][\w:-]+)?", word) for word in words[1:])
         or any(re.fullmatch(_SCRIPT, word) for word in words[:2])
     )

@@ -1,6 +1,6 @@
 """How grave a finding is. Each doubt about it lowers it a step; docs/accuracy.md has the counts behind that."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from suspect_commits.evidence.facts import Run
@@ -20,24 +20,25 @@ SEVERITY = {
 
 
 class Authorship(NamedTuple):
-    is_its_work: bool  # False when others wrote most of the commit, and it only removes lines that this author removed
-    is_answerable: bool  # the commit is known to hold the code that this author last saw
+    is_its_work: bool  # the session is known to have written something of this commit
+    is_answerable: bool  # the commit is known to hold the code that the session last saw
+    is_superseded: bool = False  # another author went on with the code, and passed a check
 
 
 def finding_severity(finding: Finding, authorship: Authorship) -> str:
     reason, fact = finding.reason, finding.fact
-    doubts = int(finding.may_be_outdated)
+    doubts = int(finding.may_be_outdated or (authorship.is_superseded and reason in ("tests_failing", "loop")))
     if reason == "tests_failing" and isinstance(fact, Run):
-        doubts += fact.kind != "test" or fact.by_exit_status or not authorship.is_answerable
+        is_red_suite = fact.kind == "test" and not fact.failed_early
+        doubts += not (is_red_suite and authorship.is_answerable)
+        doubts += not (is_red_suite or authorship.is_its_work)
     elif reason in ("demoted_claim", "loop"):
         doubts += not authorship.is_answerable
     elif reason in ("stale_proof", "no_test_run"):
         doubts += not authorship.is_its_work
-    return SEVERITIES[SEVERITIES.index(SEVERITY[reason]) + doubts]
+    return SEVERITIES[min(SEVERITIES.index(SEVERITY[reason]) + doubts, len(SEVERITIES) - 1)]
 
 
-def severity_of(severities: Mapping[str, str], match: str, has_code: bool) -> str:
-    """From each reason's. Little is at stake in prose, or in a commit that no session is known to have written."""
-    worst = min(severities.values(), key=SEVERITIES.index)
-    is_only_unchecked = worst != "high" and severities.keys().isdisjoint(("tests_failing", "hooks_bypassed"))
-    return "low" if not has_code or (match == "commit" and is_only_unchecked) else worst
+def severity_of(severities: Iterable[str], has_code: bool) -> str:
+    """A commit's, from those of its reasons. Little is at stake in prose."""
+    return min(severities, key=SEVERITIES.index) if has_code else "low"
