@@ -69,6 +69,7 @@ def test_a_runner_that_dies_before_any_test_is_no_red_suite(world, session):
     ("command", "output"),
     [
         ("go test ./shop/...", "pattern ./shop/...: no such folder\nFAIL\t./shop/... [setup failed]\nFAIL\n"),
+        ("pnpm test", " ERR_PNPM_UNSUPPORTED_ENGINE  Unsupported environment\n"),
         ("go test ./...", "no packages to test\n"),
         ("cargo test", "error: test failed, to rerun pass `--lib`\n  could not execute process `a` (never executed)\n"),
     ],
@@ -112,7 +113,7 @@ def test_an_unknown_command_with_the_name_of_a_check(world, session, command):
     ],
 )
 def test_commands_that_raise_no_doubt(world, session, command, exit_code):
-    session.write("package.json", json.dumps({"scripts": {"tidy:check": "prettier --check ."}}))
+    session.write("package.json", json.dumps({"scripts": {"tidy:check": "spellbot check && npm run tidy"}}))
     session.run(command, "done\n", exit_code)
     assert flag(world, session.commit()) == ("medium", {"no_test_run"})
 
@@ -175,6 +176,22 @@ def test_a_session_commits_a_large_change_of_which_it_wrote_a_sliver(world, own_
     world.write({"generated.py": code("generated", 200)})
     session.write(own_file, code("migrate"))
     assert flag(world, session.commit()) == (severity, {"no_test_run"})
+
+
+def test_a_session_only_moves_the_code_that_it_commits(world):
+    session = world.claude()
+    world.write({"vendor/cart.py": code("cart", 200)})
+    session.write("notes.md", code("notes"))
+    session.run("mv /srv/cart.py vendor/cart.py")
+    assert flag(world, session.commit()) == ("low", {"no_test_run"})
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"), [("npx wrangler deploy --dry-run", "proven"), ("make --dry-run", {"no_test_run"})]
+)
+def test_a_dry_run_that_builds(world, session, command, expected):
+    session.run(command)
+    assert reasons(world, session.commit()) == expected
 
 
 @pytest.mark.parametrize(("output", "severity"), [(NAMED_FAILURE, "medium"), ("killed\n", "low")])

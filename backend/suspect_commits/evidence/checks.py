@@ -31,7 +31,12 @@ def recognise(step: Step) -> Check | None:
     tool, rest = found
     arguments = split_arguments(rest, tool)
     flags = {flag for flag, _ in arguments.options}
-    if flags & NEVER_RUNS or flags & tool.no_run or tool.kind == "query" or tool.needs not in " ".join(rest):
+    if (
+        flags & (NEVER_RUNS - tool.build_only)
+        or flags & tool.no_run
+        or tool.kind == "query"
+        or tool.needs not in " ".join(rest)
+    ):
         return None
     cwd = resolve(step.cwd, "".join(arguments.values(tool.folder)[-1:]))
     if tool.role == "task":

@@ -97,6 +97,7 @@ runners:
   bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build], kind: build, output: vite tsc, operands: ignored}
   type-checkers: {commands: [svelte-check, astro check, deno check, ty check, dart analyze, flutter analyze], kind: build, operands: ignored}
   nix: {commands: [nix flake check, nix build, nix-build, darwin-rebuild build, nixos-rebuild build], kind: build, operands: ignored}
+  wrangler: {commands: [wrangler deploy], kind: build, operands: ignored, build_only: --dry-run, needs: --dry-run}
   hugo: {kind: build, output: hugo, operands: ignored, valued: -s --source -e --environment -d --destination -b --baseURL, no_run: -w --watch}
   jekyll: {commands: [jekyll build], kind: build, output: jekyll, operands: ignored, no_run: -w --watch}
   bats: {kind: test, output: bats, filters: -f --filter, valued: -j --jobs -F --formatter, no_run: -c --count}
@@ -147,7 +148,8 @@ runners:
   terraform: {commands: [terraform validate, tofu validate], kind: build, output: terraform, folder: -chdir}
   linters:
     commands: [ruff, black, isort, flake8, pylint, eslint, prettier, biome, oxlint, gofmt, goimports, go fmt,
-               golangci-lint, cargo fmt, rustfmt, rubocop, shellcheck, shfmt, dotnet format, actionlint, markdownlint]
+               golangci-lint, cargo fmt, rustfmt, rubocop, shellcheck, shfmt, dotnet format, actionlint, markdownlint,
+               stylelint, yamllint, swiftlint, ktlint, hadolint, ultracite]
     kind: lint
     operands: ignored
   queries:
@@ -202,7 +204,7 @@ not_started:
   - [flag provided, flag provided but not defined]
   - [go.mod, 'go: (go.mod file not found|cannot find main module)']
   - [directory not found, '.*stat \S+: directory not found']
-  - [ERR_PNPM_, '\[? ?ERR_PNPM_(?:NO_|RECURSIVE_EXEC_NO_|OUTDATED_)']
+  - [ERR_PNPM_, '\[? ?ERR_PNPM_(?:NO_|RECURSIVE_EXEC_NO_|OUTDATED_|UNSUPPORTED_ENGINE)']
   - [package.json, '.*(?:Could not read|Couldn.t find a) package\.json']
   - [issing script, '.*[Mm]issing script']
   - [No rule to make, '.*No rule to make target']

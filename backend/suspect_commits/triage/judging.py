@@ -133,7 +133,7 @@ def _judged_authors(item: Attributed) -> list[Author]:
 def _authorship(item: Attributed, one: Judged, judged: list[Judged]) -> Authorship:
     author, case, is_explained = one.author, one.case, item.attribution.is_explained
     if author.match == "commit":
-        return Authorship(bool(author.code_edits), is_answerable=False)
+        return Authorship(author.adds_code, is_answerable=False)
     # Long after an edit, a commit that holds only some of its lines is more likely to repeat them than to be its work.
     is_an_echo = case.committed_at - case.start.place.at > ECHO_AFTER and 2 * author.lines <= item.lines_changed
     is_its_work = (is_explained or author.adds_code) and not is_an_echo

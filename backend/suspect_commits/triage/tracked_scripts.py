@@ -5,6 +5,7 @@ import os
 import re
 
 from suspect_commits.evidence.facts import Fact, Run
+from suspect_commits.triage.rules.possible_checks import could_be_a_check
 
 FILE = "package.json"
 _CALL = r"\b(?:npm run|(?:pnpm|yarn|bun)(?: run)?)(?: -s| --silent)? ([\w:.-]+)"
@@ -34,4 +35,7 @@ def _resolved(run: Run, scripts: dict[str, str], root: str) -> Run:
     if kind := next((kind for kind in ("test", "build") if kind in kinds), ""):
         # No summary was seen, so a failure may be that of any step, such as a linter.
         return run._replace(kind=kind, status="passed" if run.status == "passed" else "unknown")
-    return run._replace(kind="lint") if kinds else run
+    # A script that is known to run no check raises no doubt, whatever its name.
+    commands = (command.strip() for name in names for command in re.split(r"[&|;]+", scripts.get(name, "")))
+    is_open = any(could_be_a_check(run._replace(words=command)) for command in commands if not re.match(_CALL, command))
+    return run if is_open or names[0] not in scripts else run._replace(kind="lint")
