@@ -70,6 +70,17 @@ def test_a_large_result_is_read_only_for_the_call_that_waits_for_it(world, origi
     assert [event.added for event in events if isinstance(event, FileEdit)] == [["right"]]
 
 
+def test_the_users_words_beside_a_large_result_are_read(world):
+    session = world.claude()
+    result = {"type": "tool_result", "tool_use_id": session.call("Read", file_path="/a.py"), "content": "text " * 2000}
+    session.record("user", [result, {"type": "text", "text": "Stop here."}])
+    records = map(json.loads, session.log.read_text().splitlines())
+    session.log.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records))
+    events = []
+    claude_code.read(str(session.log), None, events.append)
+    assert events[-1].text == "Stop here."
+
+
 def test_the_copy_of_the_runner_table_is_replaced_when_it_is_damaged():
     expected = yaml.safe_load(Path(shipped("evidence", "runners.yaml")).read_bytes())
     assert load_shipped("evidence", "runners.yaml") == expected  # with no folder to keep a copy in

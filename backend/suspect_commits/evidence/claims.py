@@ -10,8 +10,9 @@ from suspect_commits.text import one_line
 
 TEXT_LIMIT = 50_000
 PASTED_LIMIT, REPORT_LIMIT = 1500, 300
-_OUTCOMES = ("pass", "green", "succe", "clean")
-_SUBJECTS = ("test", "build", "compil", "spec", "suite", "type", "tsc", "mypy")
+_OUTCOME = re.compile("pass|green|succe|clean")
+_SUBJECT = re.compile("test|build|compil|spec|suite|type|tsc|mypy")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _LINKS = r"(?:(?:are|is|all|now|still|also|have|has|both|continues?|to|suite|run|runs|and|\w*lint\w*|build)[ ,]+){0,5}"
 _ENDS = (
     r"(?=\s*(?:$|[^\w\s`'\"]|(?:now|and|with|without|locally|cleanly|in|on|after|successfully|again|too|so|as|across"
@@ -93,13 +94,10 @@ def _asks(text: str, request: tuple[tuple[str, ...], str]) -> bool:
 
 def _sentences(text: str, lowered: str) -> Iterator[str]:
     """The sentences that could hold a claim, outside code blocks and quotations."""
-    if not (_has_any(lowered, _OUTCOMES) and _has_any(lowered, _SUBJECTS)):
+    if not (_OUTCOME.search(lowered) and _SUBJECT.search(lowered)):
         return
     for prose in text.split("```")[::2]:
         for line, plain in zip(prose.split("\n"), prose.lower().split("\n"), strict=True):
-            if _has_any(plain, _OUTCOMES) and _has_any(plain, _SUBJECTS) and not line.startswith(">"):
-                yield from (sentence[:600] for sentence in re.split(r"(?<=[.!?])\s+", line))
-
-
-def _has_any(text: str, words: tuple[str, ...]) -> bool:
-    return any(map(text.__contains__, words))
+            if _OUTCOME.search(plain) and _SUBJECT.search(plain) and not line.startswith(">"):
+                sentences = (sentence[:600] for sentence in _SENTENCE_END.split(line))
+                yield from (sentence for sentence in sentences if _OUTCOME.search(sentence.lower().replace("*", "")))

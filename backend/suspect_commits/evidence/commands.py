@@ -1,30 +1,38 @@
 """One shell command to its facts: check runs, git steps and edits, in the order of its steps."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from suspect_commits.evidence import git_steps, runs
-from suspect_commits.evidence.checks import recognise
+from suspect_commits.evidence.checks import Check, recognise
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, GitStep, Run
 from suspect_commits.evidence.git_steps import GitCall
 from suspect_commits.evidence.looking import only_looks
 from suspect_commits.evidence.output import Output
-from suspect_commits.evidence.shell import Step, parse_script
+from suspect_commits.evidence.shell import Script, Step, parse_script
 from suspect_commits.evidence.table import table
 from suspect_commits.evidence.writes import WRITERS, Write, anchored, shell_writes
 from suspect_commits.logs.events import Command, Place
-from suspect_commits.text import one_line
+from suspect_commits.text import one_line, remembered
 
 STEP_LIMIT = 200
 STEP_SECONDS = 4e-6  # keeps the steps of one command in order
 HOOKED = ("commit", "push")
 
 
-def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
-    if only_looks(command.text):
-        return
-    script = parse_script(command.text, command.place.cwd, table().unwrap)
+class _Plan(NamedTuple):
+    """What a command's text alone says. Agents repeat their commands, so it is shared and must not be changed."""
+
+    script: Script
+    steps: list[Step]  # those that can leave a fact
+    checks: list[Check]
+    calls: dict[int, GitCall]  # by step
+
+
+@remembered
+def _plan(text: str, cwd: str) -> _Plan:
+    script = parse_script(text, cwd, table().unwrap)
     steps = script.steps[:STEP_LIMIT]
     checks = [check for check in map(recognise, steps) if check]
     calls = {
@@ -32,8 +40,16 @@ def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
         for call in map(git_steps.git_call, steps)
         if call and (call.verb in git_steps.VERBS or call.verb in ("mv", "rm"))
     }
-    writers = {step.index for step in steps if step.simple.outputs or step.name in WRITERS}
-    if not (checks or calls or writers):
+    known = {*calls, *(check.step.index for check in checks)}
+    telling = [step for step in steps if step.index in known or step.simple.outputs or step.name in WRITERS]
+    return _Plan(script, telling, checks, calls)
+
+
+def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
+    if only_looks(command.text):
+        return
+    script, steps, checks, calls = _plan(command.text, command.place.cwd)
+    if not steps:
         return
     output = Output(command.output if checks or calls else "")
     exits = Exits(script, command.exit_code, output.text)
@@ -41,8 +57,6 @@ def command_facts(command: Command) -> Iterator[Run | GitStep | Write]:
     observed = {seen.check.step.index: seen for seen in runs.observe(checks, output, exits)}
     for step in steps:
         call, seen = calls.get(step.index), observed.get(step.index)
-        if not (call or seen or step.index in writers):
-            continue
         place = _place_of(step, call.cwd if call else seen.check.cwd if seen else step.cwd, command.place)
         if exits.of(step) not in ("nonzero", "not_reached", "stopped"):
             yield from _edits(step, call, place, command.ended)

@@ -62,7 +62,7 @@ def git_call(step: Step) -> GitCall | None:
 
 def match_commits(calls: list[GitCall], output: Output, exits: Exits) -> dict[int, re.Match[str]]:
     """The line `[branch sha] subject` that each commit printed, by step."""
-    lines = list(COMMIT_LINE.finditer(output.text))
+    lines = list(COMMIT_LINE.finditer(output.text)) if calls else []
     matched = {}
     for call in calls:
         if call.verb == "commit" and lines:

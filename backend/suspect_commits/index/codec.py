@@ -15,7 +15,7 @@ def encode(facts: Iterable[Fact]) -> bytes:
     import msgspec
 
     rows = [(_NUMBERS[type(fact)], *(fact[:_EDIT_FIELDS] if isinstance(fact, Edit) else fact)) for fact in facts]
-    return zlib.compress(msgspec.json.encode(rows), 3)
+    return zlib.compress(msgspec.json.encode(rows), 1)
 
 
 def decode(data: bytes) -> list[Fact]:

@@ -82,11 +82,14 @@ class ClaudeReader(jsonl.LineReader):
                 yield Command(place, arguments.command, "", None, place.at, "running")
         yield from self.background.unfinished()
 
+    def needed_part(self, line: bytes) -> bytes:
+        if len(line) < LARGE_LINE or not _is_whole_result(line):
+            return line
+        # Most of a log's bytes are results that nothing waits for, such as a file that was read.
+        is_needed = any(call.encode() in line for call in self.open_calls) or b'},{"type":"text"' in line
+        return _without_original_file(line) if is_needed else b""
+
     def read(self, line: bytes, number: int) -> None:
-        if len(line) > LARGE_LINE and _is_whole_result(line):
-            if not any(call.encode() in line for call in self.open_calls):
-                return  # such as a file that was read: most of a log's bytes, and nothing waits for it
-            line = _without_original_file(line)
         record = decode_record(line)
         kind = record.type
         if kind == "assistant" or kind == "user":

@@ -23,6 +23,8 @@ LINE_LIMIT = 64 << 20
 USUAL_LINE = 1 << 20
 DEPTH_LIMIT = 500
 PASS_BYTES = 24 << 20
+BATCH_BYTES = 1 << 20
+NEWLINE = ord("\n")
 PROBE_BYTES = 512
 OPEN_CALL_LIMIT = 48  # a reader forgets older calls that never got a result
 BAD_RECORD = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
@@ -37,6 +39,10 @@ class LineReader(ABC):
         self.emit: Emit = _ignore
         self.calls = 0
         self.problem = ""
+
+    def needed_part(self, line: bytes) -> bytes:
+        """A shortcut: the line without what is known at a glance to give no event, which may be all of it."""
+        return line
 
     @abstractmethod
     def read(self, line: bytes, number: int) -> None:
@@ -70,12 +76,13 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
     start, number = (cursor["offset"], cursor["lines"]) if cursor else (0, 0)
     offsets: dict[int, int] = dict(cursor["held"]) if cursor else {}
     _restore(file, reader, offsets, start)
-    reader.emit, reader.calls = emit, 0
-    offset, skipped, last_line = start, 0, b""
+    events: list[Event] = []
+    reader.emit, reader.calls = events.append, 0
+    offset, emitted_at, skipped, last_line = start, start, 0, b""
     while offset - start < budget:
         line = file.readline(USUAL_LINE)
         size = len(line)
-        if not line.endswith(b"\n"):
+        if not size or line[-1] != NEWLINE:
             line, size = _rest_of_line(file, line)
             if not line.endswith(b"\n"):
                 last_line = line
@@ -83,12 +90,16 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
         number += 1
         offsets[number] = offset
         try:
-            if size > 2 * DEPTH_LIMIT and line[::_SAMPLE_STEP].translate(_ONE_CLOSER).find(b"]]]]]]") >= 0:
-                _check_depth(line)
-            reader.read(line if offset else line.removeprefix(codecs.BOM_UTF8), number)
+            if line := reader.needed_part(line if offset else line.removeprefix(codecs.BOM_UTF8)):
+                if len(line) > 2 * DEPTH_LIMIT and b"]]]]]]" in line[::_SAMPLE_STEP].translate(_ONE_CLOSER):
+                    _check_depth(line)
+                reader.read(line, number)
         except BAD_RECORD:
             skipped += not line.isspace()
         offset += size
+        if offset - emitted_at > BATCH_BYTES:
+            skipped, emitted_at = skipped + _hand_over(events, emit), offset
+    skipped += _hand_over(events, emit)
     has_more = offset - start >= budget
     held = [(line_number, offsets[line_number]) for line_number in sorted(set(reader.held_lines()) - {0})]
     calls = reader.calls
@@ -102,6 +113,18 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
         has_more=has_more,
         problem=reader.problem,
     )
+
+
+def _hand_over(events: list[Event], emit: Emit) -> int:
+    """Counts the unusable ones. In batches, reading and analysis stay out of each other's way in the CPU's caches."""
+    unusable = 0
+    for event in events:
+        try:
+            emit(event)
+        except BAD_RECORD:
+            unusable += 1
+    events.clear()
+    return unusable
 
 
 def _restore(file: IO[bytes], reader: LineReader, held: dict[int, int], resume_at: int) -> None:
