@@ -236,6 +236,26 @@ def test_another_session_goes_on_with_code_that_had_failed(world, session, comma
     assert (evidence["reason"], evidence["severity"]) == ("tests_failing", severity)
 
 
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("nix develop . --impure -c bash -c 'cd {work} && cargo test'", "proven"),
+        ("devbox run -- cargo test --manifest-path {work}/Cargo.toml", "proven"),
+        ("bash $TMPDIR/gates.sh", {"no_outcome_detected"}),
+        ("nix develop --command cargo test", {"no_test_run"}),
+        ("make test", {"no_test_run"}),
+    ],
+)
+def test_a_check_is_started_from_the_main_checkout(world, command, expected):
+    work = world.repo.parent / "feature"
+    world.git("worktree", "add", "-q", "-b", "feature", work)
+    session = world.claude(work)
+    session.write("cart.rs", code("cart"))
+    session.run(f"cd {world.repo} && {command.format(work=work)}", "test result: ok. 3 passed; 0 failed\n")
+    verdict = world.verdict(session.commit(), repo=work)
+    assert (verdict.reasons or verdict.list) == expected
+
+
 def test_a_second_author_amends_the_commit_and_tests_it(world, session):
     session.commit()
     second = world.claude()

@@ -38,7 +38,7 @@ def recognise(step: Step) -> Check | None:
         or tool.needs not in " ".join(rest)
     ):
         return None
-    cwd = resolve(step.cwd, "".join(arguments.values(tool.folder)[-1:]))
+    cwd = resolve(step.cwd, "".join(arguments.values(tool.folder)[-1:]).removesuffix("Cargo.toml"))
     if tool.role == "task":
         return _task(step, tool, arguments, cwd)
     kind = "build" if flags & tool.build_only else tool.kind

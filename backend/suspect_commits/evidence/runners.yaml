@@ -3,9 +3,9 @@
 # An entry of `wrappers`, `runners` or `tasks`:
 #   commands    the words that start it (default: the entry's name); options may stand between them
 #   valued      flags that take a value
-#   folder      flags whose value is the folder that it runs in
+#   folder      flags whose value is the folder that it runs in, or its Cargo.toml
 #   no_run      flags with which it checks nothing
-# A wrapper starts the command that follows its options and `skip` more words.
+# A wrapper starts the command that follows its options and `skip` more words, or else one of the flags in `after`.
 # A runner also has:
 #   kind        test, build, ci, lint (never proof) or query (it only looks something up)
 #   output      the `formats` that it prints
@@ -54,6 +54,8 @@ wrappers:
   composer: {commands: [composer exec]}
   mise: {commands: [mise exec, mise x], operands: versions, folder: -C --cd}
   secrets: {commands: [doppler run, op run, infisical run, dotenvx run, aws-vault exec], operands: versions}
+  nix: {commands: [nix develop, nix shell], after: -c --command}
+  dev-shells: {commands: [devenv shell, devbox run, flox activate], after: --}
   direnv: {commands: [direnv exec], skip: 1}
   rustup: {commands: [rustup run], skip: 1}
   docker:
@@ -117,12 +119,14 @@ runners:
     output: cargo-test nextest rustc
     operands: filters
     filters: -p --package --test -E
-    valued: --features -F --manifest-path --target -j --bin --test-threads --skip --profile
+    folder: --manifest-path
+    valued: --features -F --target -j --bin --test-threads --skip --profile
     no_run: --list
     build_only: --no-run
   cargo-build:
     commands: [cargo build, cargo b, cargo check, cargo c, cargo clippy, cargo package]
     no_run: --list -l --no-verify
+    folder: --manifest-path
     kind: build
     output: rustc
     operands: ignored

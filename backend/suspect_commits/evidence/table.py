@@ -28,6 +28,7 @@ class Tool(NamedTuple):
     silent: bool
     compiles: bool
     needs: str
+    after: frozenset[str]
 
 
 class Arguments(NamedTuple):
@@ -113,6 +114,9 @@ def _after(subcommand: list[str], words: list[str], tool: Tool) -> list[str] | N
 
 
 def _past_options(words: list[str], wrapper: Tool) -> Iterator[str]:
+    if wrapper.after:
+        yield from next((words[index + 1 :] for index, word in enumerate(words) if word in wrapper.after), ())
+        return
     if wrapper.operands == "versions" and "--" in words:  # `mise x node -- npm test`
         words = words[words.index("--") :]
     remaining, skip = iter(words), wrapper.skip
@@ -136,4 +140,5 @@ def _tool(name: str, role: str, entry: dict[str, Any]) -> Tool:
         name, role, entry.get("kind", ""), words("output"), words("valued") | words("folder") | words("filters"),
         words("folder"), words("filters"), words("no_run"), words("build_only"), entry.get("operands", "paths"),
         entry.get("skip", 0), entry.get("silent", False), entry.get("compiles", False), entry.get("needs", ""),
+        words("after"),
     )  # fmt: skip

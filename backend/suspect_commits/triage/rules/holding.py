@@ -33,7 +33,7 @@ class Holding:
             elif isinstance(fact, Run | Edit):
                 if self._is_on_this_code(fact):
                     yield fact
-                elif isinstance(fact, Run) and self._may_be_its_ci(fact):
+                elif isinstance(fact, Run) and (self._may_be_its_ci(fact) or self._may_have_reached_it(fact)):
                     yield fact._replace(status="unknown")
                 elif isinstance(fact, Run):
                     self._has_strayed |= fact.kind != "lint"
@@ -51,6 +51,11 @@ class Holding:
     def _may_be_its_ci(self, run: Run) -> bool:
         holds = self._holds.get(self._checkout_of(run) or "", False)
         return run.kind == "ci" and run.status == "passed" and holds and self._user_may_have_pushed and not self._pushed
+
+    def _may_have_reached_it(self, run: Run) -> bool:
+        """A script that is started in another checkout can change to this one unseen."""
+        is_elsewhere = self._checkout_of(run) not in (None, self._root)
+        return run.is_opaque and run.status == "passed" and is_elsewhere and self._holds[self._root]
 
     def _follow(self, step: GitStep, checkout: str) -> None:
         holds = self._holds.get(checkout, False)
