@@ -194,12 +194,17 @@ def test_a_dry_run_that_builds(world, session, command, expected):
     assert reasons(world, session.commit()) == expected
 
 
-@pytest.mark.parametrize(("output", "severity"), [(NAMED_FAILURE, "medium"), ("killed\n", "low")])
-def test_a_check_fails_on_code_that_the_session_only_committed(world, output, severity):
+def test_tests_fail_on_code_that_the_session_only_committed(world):
     session = world.claude()
     world.write({"cart.py": code("cart")})
-    session.run("pytest", output, 1)
-    assert flag(world, session.commit()) == (severity, {"tests_failing"})
+    session.run("pytest", NAMED_FAILURE, 1)
+    assert flag(world, session.commit()) == ("low", {"tests_failing"})
+
+
+def test_one_of_a_loops_files_fails_and_a_file_passes_later(world, session):
+    session.run("for name in cart stock; do pytest tests/test_$name.py; done", UNNAMED_FAILURE, 1)
+    session.run("pytest tests/test_stock.py", PASSED)
+    assert flag(world, session.commit()) == ("medium", {"tests_failing"})
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,8 @@ def may_cover(run: Run, failure: Run) -> bool:
 
 
 def overlaps(run: Run, failure: Run) -> bool:
+    if "$" in failure.words:  # such as `pytest $file` in a loop, which may have been any test
+        return True
     ours, theirs = run.paths or [run.place.cwd], failure.paths or [failure.place.cwd]
     return any(is_within(one, other) or is_within(other, one) for one in ours for other in theirs)
 

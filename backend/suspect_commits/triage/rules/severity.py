@@ -30,8 +30,7 @@ def finding_severity(finding: Finding, authorship: Authorship) -> str:
     doubts = int(finding.may_be_outdated or (authorship.is_superseded and reason in ("tests_failing", "loop")))
     if reason == "tests_failing" and isinstance(fact, Run):
         is_red_suite = fact.kind == "test" and not fact.failed_early
-        doubts += not (is_red_suite and authorship.is_answerable)
-        doubts += not (is_red_suite or authorship.is_its_work)
+        doubts += (not (is_red_suite and authorship.is_answerable)) + (not authorship.is_its_work)
     elif reason in ("demoted_claim", "loop"):
         doubts += not authorship.is_answerable
     elif reason in ("stale_proof", "no_test_run"):
