@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 
 CHECKPOINTS = "entire/checkpoints/v1"
@@ -87,16 +88,19 @@ class GrowingLog:
                 size -= log.write(re.sub(rb'"sessionId":"[\w-]+"', b'"sessionId":"growing"', next(self._lines)))
 
 
-def write_long_lines(path: Path, lines: int, size: int) -> None:
-    """A session that writes files and runs tests in records of `size` bytes."""
+def write_long_lines(path: Path, size: int) -> None:
+    """A session that writes, edits and tests in records of `size` bytes. One emoji quadruples a text in memory."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    text = "".join(f"value_{number:06} = compute({number:06})\n" for number in range(size // 32))  # 32 bytes in JSON
     with path.open("w") as log:
-        for number in range(lines):
-            is_write = number % 2
-            arguments = {"file_path": f"/big/{number}.py", "content": text} if is_write else {"command": "pytest"}
-            call = {"type": "tool_use", "id": str(number), "name": "Write" if is_write else "Bash", "input": arguments}
-            result = {"type": "tool_result", "tool_use_id": str(number), "content": "done" if is_write else text}
+        for number, (width, tool) in enumerate(product((2, 7, 50), ("Write", "Edit", "Bash"))):
+            text = "🛒" + "".join(f"{line % 10**width:0{width}}\n" for line in range(size // (width + 2)))
+            arguments = {
+                "Write": {"file_path": f"/big/{number}.py", "content": text},
+                "Edit": {"file_path": f"/big/{number}.py", "old_string": "0", "new_string": text},
+                "Bash": {"command": "pytest"},
+            }
+            call = {"type": "tool_use", "id": str(number), "name": tool, "input": arguments[tool]}
+            result = {"type": "tool_result", "tool_use_id": str(number), "content": text if tool == "Bash" else "done"}
             for kind, block in (("assistant", call), ("user", result)):
                 record = {"type": kind, "sessionId": "big", "timestamp": "2026-01-01T00:00:00Z", "cwd": "/big"}
                 log.write(json.dumps(record | {"message": {"content": [block]}}) + "\n")

@@ -140,7 +140,7 @@ def on_ten_times(plain: Machine, home: Path, twenty: Commits, two_hundred: Commi
     yield compare("Ten times the logs: full scan", 11, *scans, min(rounds, 3))
     reports = [lambda machine=machine: machine.report(twenty) for machine in (large, plain)]
     yield compare("Ten times the logs: unchanged", 1.5, *reports, rounds * 5)
-    machines.write_long_lines(home / machines.PROJECTS / "big/big.jsonl", lines=20, size=10_000_000)
+    machines.write_long_lines(home / machines.PROJECTS / "big/big.jsonl", size=10_000_000)
     peak = large.emptied().report(two_hundred, sys.executable, "-c", PEAK_MEMORY).output
     yield row("  peak MB of any process, with 10 MB lines", float(peak), 150)
 

@@ -13,10 +13,12 @@ from suspect_commits.logs.claude_records import (
     Arguments,
     Block,
     Details,
+    Hunk,
     Record,
     decode_arguments,
     decode_record,
     details_of,
+    lines_of,
     text_of,
 )
 from suspect_commits.logs.events import (
@@ -192,7 +194,7 @@ class ClaudeReader(jsonl.LineReader):
             self.background.inspect(call.tool, call.arguments, text, ended, lines)
             self.emit(command)
             for file in (details.bash_edit_diff and details.bash_edit_diff.files) or ():
-                self.emit(edits.patched(call.place, file.file_path, (x for h in file.hunks or () for x in h.lines)))
+                self.emit(_patched(call.place, file.file_path, file.hunks or []))
 
 
 def _is_whole_result(line: bytes) -> bool:
@@ -217,7 +219,7 @@ def _edits(call: Call, details: Details) -> Iterator[FileEdit]:
     place, tool, arguments = call
     path = arguments.file_path or arguments.notebook_path
     if details.structured_patch:
-        yield edits.patched(place, path, [line for hunk in details.structured_patch for line in hunk.lines])
+        yield _patched(place, path, details.structured_patch)
     elif tool == "Write":
         edit, arguments.content = edits.written(place, path, arguments.content), ""  # not held twice while hashed
         yield edit
@@ -227,6 +229,11 @@ def _edits(call: Call, details: Details) -> Iterator[FileEdit]:
         for index, change in enumerate(arguments.edits or [arguments]):
             own = place._replace(key=f"{place.key}/{index}") if index else place
             yield edits.replaced(own, path, change.old_string, change.new_string)
+
+
+def _patched(place: Place, path: str, hunks: list[Hunk]) -> FileEdit:
+    lines = lines_of(hunks)
+    return edits.touched(place, path) if lines is None else edits.patched(place, path, lines)
 
 
 def _command(call: Call, text: str, is_error: bool, details: Details, ended: float) -> Command | None:

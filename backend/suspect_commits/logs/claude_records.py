@@ -3,6 +3,8 @@
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
+from suspect_commits.logs.edits import SIZE_LIMIT
+
 NOTHING = Raw(b"null")
 BOOKKEEPING = frozenset(
     "system summary call-started api-request api-request-route api-request-shape api-request-blob tools-used "
@@ -73,7 +75,7 @@ class Arguments(Replacement, gc=False):
 
 
 class Hunk(Struct, gc=False):
-    lines: list[str]
+    lines: Raw
 
 
 class FileDiff(Struct, rename="camel", gc=False):
@@ -98,6 +100,7 @@ class Details(Struct, rename="camel", gc=False):
 decode_record = Decoder(Record).decode
 decode_arguments = Decoder(Arguments).decode
 _decode_details: Decoder[Details | str | list[Raw] | None] = Decoder(Details | str | list[Raw] | None)
+_decode_lines = Decoder(list[str]).decode
 _decode_content: Decoder[str | list[Block] | None] = Decoder(str | list[Block] | None)
 
 
@@ -105,6 +108,13 @@ def details_of(record: Record) -> Details:
     """`toolUseResult` is an object on success, a string on failure, and missing in a subagent's log."""
     details = _decode_details.decode(record.tool_use_result)
     return details if isinstance(details, Details) else Details()
+
+
+def lines_of(hunks: list[Hunk]) -> list[str] | None:
+    """None for a patch that is too large to decode within the memory limit, and for git to compare."""
+    if sum(len(hunk.lines) for hunk in hunks) > SIZE_LIMIT:
+        return None
+    return [line for hunk in hunks for line in _decode_lines(hunk.lines)]
 
 
 def text_of(content: Raw) -> str:

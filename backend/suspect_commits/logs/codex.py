@@ -176,7 +176,7 @@ def _edits(place: Place, path: str, change: Change) -> Iterator[FileEdit]:
     if change.type == "add":
         yield edits.written(place, path, change.content)
     elif change.type == "delete":
-        yield FileEdit(place, path, removed=change.content.split("\n"), loose=True)
+        yield edits.deleted(place, path, change.content)
     else:
         yield edits.unified_diff(place, change.move_path or path, change.unified_diff)
         if change.move_path:

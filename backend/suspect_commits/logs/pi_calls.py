@@ -72,7 +72,7 @@ def _edits(place: Place, tool: str, raw_arguments: Raw, raw_details: Raw) -> Ite
     if tool == "write":
         yield edits.written(place, path, arguments.content)
     elif details and details.diff:
-        yield edits.patched(place, path, (sign + text for sign, text in DIFF_LINE.findall(details.diff)))
+        yield edits.patched(place, path, (line[1] + line[2] for line in DIFF_LINE.finditer(details.diff)))
     else:
         for index, change in enumerate(arguments.replacements()):
             yield edits.replaced(place._replace(key=f"{place.key} {index}"), path, change.old_text, change.new_text)
