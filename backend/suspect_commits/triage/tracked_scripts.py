@@ -36,6 +36,6 @@ def _resolved(run: Run, scripts: dict[str, str], root: str) -> Run:
         # No summary was seen, so a failure may be that of any step, such as a linter.
         return run._replace(kind=kind, status="passed" if run.status == "passed" else "unknown")
     # A script that is known to run no check raises no doubt, whatever its name.
-    commands = (command.strip() for name in names for command in re.split(r"[&|;]+", scripts.get(name, "")))
+    commands = (text.strip()[:200] for name in names for text in re.split(r"[&|;]+", scripts.get(name, "")))
     is_open = any(could_be_a_check(run._replace(words=command)) for command in commands if not re.match(_CALL, command))
     return run if is_open or names[0] not in scripts else run._replace(kind="lint")
