@@ -7,14 +7,6 @@ from support.world import reasons
 JEST_SUITE_FAILED = "Test Suites: 1 failed, 4 passed, 5 total\nTests:       20 passed, 20 total\n"
 
 
-@pytest.fixture
-def session(world):
-    """A session that has just written `cart.py`."""
-    session = world.claude()
-    session.write("cart.py", code("cart"))
-    return session
-
-
 def test_a_failure_piped_into_tail_exits_zero(world, session):
     session.run("pytest 2>&1 | tail -15", "2 failed, 10 passed in 0.3s")
     assert reasons(world, session.commit()) == {"tests_failing"}

@@ -4,24 +4,17 @@ import json
 
 import pytest
 
-from support.claude_session import code
+from support.claude_session import PASSED, code
 from support.world import reasons
 
 UNNAMED_FAILURE = "3 failed, 9 passed in 0.4s\n"
 NAMED_FAILURE = f"FAILED tests/test_cart.py::test_total - assert 1 == 2\n{UNNAMED_FAILURE}"
-PASSED = "2 passed in 0.1s\n"
 CI = "unit tests\t{}\t1m\thttps://ci.example.com/1\n"
 
 
-@pytest.fixture
-def session(world):
-    session = world.claude()
-    session.write("cart.py", code("cart"))
-    return session
-
-
 def flag(world, sha):
-    return world.verdict(sha).severity, reasons(world, sha)
+    verdict = world.verdict(sha)
+    return verdict.severity, verdict.reasons
 
 
 @pytest.mark.parametrize(

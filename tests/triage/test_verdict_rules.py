@@ -10,13 +10,6 @@ REFUSED = "ruff.....Failed\n- hook id: ruff\n- exit code: 1\n"
 CI_FAILED, CI_PASSED = (f"unit tests\t{state}\t1m\thttps://ci.example.com/1\n" for state in ("fail", "pass"))
 
 
-@pytest.fixture
-def session(world):
-    session = world.claude()
-    session.write("cart.py", code("cart"))
-    return session
-
-
 def test_a_red_commit_and_its_fix_are_both_proven(world, session):
     session.tests_fail()
     red = session.commit("Add a failing test")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from suspect_commits.evidence.facts import Claim, Prompt
-from suspect_commits.evidence.output import Output
+from suspect_commits.evidence.output import FAILURE_SIGNS, Output
 from suspect_commits.logs.events import Speech, UserMessage
 from suspect_commits.text import one_line
 
@@ -74,7 +74,7 @@ def _reports_a_check(message: UserMessage) -> bool:
     text = message.text
     signs = {finding.sign for finding in Output(text[-PASTED_LIMIT:]).findings()} if "\n" in text else set()
     if signs or len(text) > REPORT_LIMIT:
-        return "passed" in signs and signs.isdisjoint(("failed", "errors"))
+        return "passed" in signs and signs.isdisjoint(FAILURE_SIGNS)
     says_so = re.search(_RAN_A_CHECK, text.lower()) or any(claims_in(Speech(message.place, text)))
     return bool(says_so) and not re.search(r"(?i)fail|error|broke", text)
 

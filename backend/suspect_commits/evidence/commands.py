@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from suspect_commits.evidence import git_steps, runs
 from suspect_commits.evidence.checks import Check, recognise
 from suspect_commits.evidence.exits import Exits
-from suspect_commits.evidence.facts import PROOF_KINDS, GitStep, Run
+from suspect_commits.evidence.facts import BY_HOOK, PROOF_KINDS, GitStep, Run
 from suspect_commits.evidence.git_steps import GitCall
 from suspect_commits.evidence.looking import only_looks
 from suspect_commits.evidence.output import Output
@@ -114,7 +114,7 @@ def _hook_run(fact: GitStep, output: Output) -> Iterator[Run]:
             return  # the hook let it through, so this was not the hook's verdict
         place = fact.place._replace(at=fact.place.at - STEP_SECONDS / 2, key=f"{fact.place.key} hook")
         name, summary = (
-            f"git {fact.verb} (its hook)",
+            f"git {fact.verb} {BY_HOOK}",
             one_line((failures or findings)[-1].line.strip("= "), 120),
         )
         names = [one_line(name) for name in output.failed_names({finding.format for finding in failures})[:12]]

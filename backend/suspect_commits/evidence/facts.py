@@ -7,6 +7,7 @@ from suspect_commits.logs.events import Place
 
 Status = Literal["passed", "failed", "unknown"]
 PROOF_KINDS = ("test", "build", "ci")
+BY_HOOK = "(its hook)"  # ends the name of a run that a commit's or a push's hook made
 
 
 class Edit(NamedTuple):

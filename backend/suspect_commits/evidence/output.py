@@ -11,6 +11,7 @@ from suspect_commits.text import without_escapes
 HEAD, TAIL = 20_000, 100_000  # characters of a long output that are read
 LINE_LIMIT = 400
 SIGNS = ("failed", "passed", "errors", "empty", "refused", "pending")
+FAILURE_SIGNS = ("failed", "errors")
 _STEMS = ("no test", "test r", "fail", "pass", "erro", "build", "ompile", "found", "xample", "test")  # in many hints
 # What a task runner, a container or `grep -n` puts before each line.
 _PREFIX = re.compile(r"(?:\[[\w:./ -]+\]|[\w@/.-]+:[\w:-]+:|[\w@/.-]+ [\w:-]+:|[\w.-]+ +[|–]|\d+[:-]) ?\s*")

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from suspect_commits.evidence.checks import Check, kinds_run_by, only_silent_runners, runs_nothing
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, Run, Status
-from suspect_commits.evidence.output import Finding, Output
+from suspect_commits.evidence.output import FAILURE_SIGNS, Finding, Output
 from suspect_commits.evidence.shell import Step
 from suspect_commits.logs.events import Place
 from suspect_commits.text import one_line
 
-FAILURE_SIGNS = ("failed", "errors")
 KEEPS_ERRORS = frozenset({"head", "tail", "tee", "cat"})
 LIST_LIMIT = 12
 SUMMARY_ZONE = 2500  # characters at the end of an unknown script's output in which a summary counts

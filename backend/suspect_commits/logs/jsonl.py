@@ -24,7 +24,6 @@ USUAL_LINE = 1 << 20
 DEPTH_LIMIT = 500
 PASS_BYTES = 24 << 20
 BATCH_BYTES = 1 << 20
-NEWLINE = ord("\n")
 PROBE_BYTES = 512
 OPEN_CALL_LIMIT = 48  # a reader forgets older calls that never got a result
 BAD_RECORD = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
@@ -82,7 +81,7 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
     while offset - start < budget:
         line = file.readline(USUAL_LINE)
         size = len(line)
-        if not size or line[-1] != NEWLINE:
+        if not line.endswith(b"\n"):
             line, size = _rest_of_line(file, line)
             if not line.endswith(b"\n"):
                 last_line = line

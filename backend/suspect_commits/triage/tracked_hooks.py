@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from suspect_commits.evidence.facts import Fact, GitStep, Run
+from suspect_commits.evidence.facts import BY_HOOK, Fact, GitStep, Run
 from suspect_commits.triage.rules.possible_checks import HOOKS_BY_HAND
 
 STAGES = {"commit": "pre-commit", "push": "pre-push"}
@@ -45,7 +45,7 @@ def _hook_runs(step: GitStep, files: dict[str, str]) -> Iterator[Run]:
         is_shown = bool(passed) and (not names or any(name.lower() in shown for name in names for shown in passed))
         if is_shown or (step.hides_output and not names):
             for kind in sorted(kinds_run_by(command) & {"test", "build"}):
-                label = f"git {step.verb} (its hook)"
+                label = f"git {step.verb} {BY_HOOK}"
                 yield Run(step.place, label, label, kind, "passed" if is_shown else "unknown", step.ended)
 
 

@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from suspect_commits.evidence.facts import PROOF_KINDS, Edit, GitStep, Run
+from suspect_commits.evidence.facts import BY_HOOK, PROOF_KINDS, Edit, GitStep, Run
 from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding, Outcome
 from suspect_commits.triage.rules.covering import covers, may_cover, overlaps
 from suspect_commits.triage.rules.languages import OTHER_LANGUAGE
 from suspect_commits.triage.rules.possible_checks import could_be_a_check
 
-COMMIT_HOOK = "git commit (its hook)"
+COMMIT_HOOK = f"git commit {BY_HOOK}"
 OTHERS_WORK = r"(?:origin|upstream)(?:/.*)?|main|master|"  # what is pulled or merged; nothing, for `git pull`
 
 
@@ -74,7 +74,7 @@ class _Walk:
         return self.committed and bool(fixes) and fixes.isdisjoint(self.case.committed_edits)
 
     def _clears(self, run: Run, failure: Run) -> bool:
-        is_looked_at_again = run.status == "unknown" and run.kind != "ci" and not run.words.endswith("(its hook)")
+        is_looked_at_again = run.status == "unknown" and run.kind != "ci" and not run.words.endswith(BY_HOOK)
         if is_looked_at_again and self.changed_at < failure.place.at:
             return False  # nothing has changed since it failed
         is_rewritten = run.kind == failure.kind and any(_removes(edit, failure) for edit in self.fixes)
