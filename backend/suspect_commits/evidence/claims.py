@@ -10,7 +10,6 @@ from suspect_commits.text import one_line
 
 TEXT_LIMIT = 50_000
 PASTED_LIMIT, REPORT_LIMIT = 1500, 300
-_OUTCOME = re.compile("pass|green|succe|clean")
 _SUBJECT = re.compile("test|build|compil|spec|suite|type|tsc|mypy")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _LINKS = r"(?:(?:are|is|all|now|still|also|have|has|both|continues?|to|suite|run|runs|and|\w*lint\w*|build)[ ,]+){0,5}"
@@ -30,9 +29,12 @@ _NOT_A_FACT = (
     r"not|never|no|only|some|most|other|previous\w*|earlier|before|already|said|says?|claim\w*)\b|n't|'ll|- \[ \]"
 )
 _QUALIFIED = r"\?|\b(?:but|except|before|earlier|previously|on (?:main|master)|in isolation|individually)\b"
-_ADMISSION = (
-    r"pre-?existing|unrelated|flak[ey]|still fail|\b[1-9]\d* (?:\w+ )?fail|\bfailures? (?:is|are|was|were|in|remain)|"
-    r"\b(?:not|n't) (?:re-?)?(?:run|ran)\b"
+_ADMISSIONS = (  # each pattern with a piece that is far quicker to look for
+    ("existing", r"pre-?existing"),
+    ("unrelated", "unrelated"),
+    ("flak", r"flak[ey]"),
+    ("fail", r"still fail|\b[1-9]\d* (?:\w+ )?fail|\bfailures? (?:is|are|was|were|in|remain)"),
+    ("t r", r"\b(?:not|n't) (?:re-?)?(?:run|ran)\b"),
 )
 _RAN_A_CHECK = (
     r"\bi(?:'ve| have| just| already)* (?:re-?)?(?:ran|run|did)\b[^.\n]{0,30}\b(?:tests?|check|build|suite)\b"
@@ -52,8 +54,10 @@ def claims_in(speech: Speech) -> Iterator[Claim]:
     """At most one claim of each kind."""
     text = speech.text[:TEXT_LIMIT]
     lowered = text.lower()
+    if not _could_claim(lowered):
+        return
     found = set()
-    for sentence in _sentences(text, lowered):
+    for sentence in _sentences(text):
         plain = sentence.lower().replace("*", "").replace("’", "'")
         for kind, pattern in _CLAIMS.items():
             match = kind not in found and re.search(pattern, plain)
@@ -61,7 +65,7 @@ def claims_in(speech: Speech) -> Iterator[Claim]:
                 found.add(kind)
                 place = speech.place._replace(key=f"{speech.place.key} {kind}")
                 quote = one_line(sentence.replace("**", "").strip("-*#> ").rstrip(".:!"), 140)
-                yield Claim(place, kind, quote, bool(re.search(_ADMISSION, lowered)))
+                yield Claim(place, kind, quote, _admits_failure(lowered))
 
 
 def prompt_from(message: UserMessage) -> Prompt:
@@ -92,12 +96,19 @@ def _asks(text: str, request: tuple[tuple[str, ...], str]) -> bool:
     return False
 
 
-def _sentences(text: str, lowered: str) -> Iterator[str]:
+def _admits_failure(lowered: str) -> bool:
+    return any(piece in lowered and re.search(pattern, lowered) for piece, pattern in _ADMISSIONS)
+
+
+def _could_claim(lowered: str) -> bool:
+    has_outcome = "pass" in lowered or "green" in lowered or "succe" in lowered or "clean" in lowered
+    return has_outcome and bool(_SUBJECT.search(lowered))
+
+
+def _sentences(text: str) -> Iterator[str]:
     """The sentences that could hold a claim, outside code blocks and quotations."""
-    if not (_OUTCOME.search(lowered) and _SUBJECT.search(lowered)):
-        return
     for prose in text.split("```")[::2]:
-        for line, plain in zip(prose.split("\n"), prose.lower().split("\n"), strict=True):
-            if _OUTCOME.search(plain) and _SUBJECT.search(plain) and not line.startswith(">"):
+        for line in prose.split("\n"):
+            if line and _could_claim(line.lower()) and not line.startswith(">"):
                 sentences = (sentence[:600] for sentence in _SENTENCE_END.split(line))
-                yield from (sentence for sentence in sentences if _OUTCOME.search(sentence.lower().replace("*", "")))
+                yield from (sentence for sentence in sentences if _could_claim(sentence.lower().replace("*", "")))

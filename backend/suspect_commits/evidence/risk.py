@@ -1,6 +1,6 @@
 """Counts a log's loops and untrue claims as it grows, without reading its earlier facts again."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from zlib import crc32
 
@@ -17,9 +17,9 @@ def same_check(run: Run) -> tuple[str, str, str]:
 
 def count_risks(facts: Iterable[Fact], streaks: dict[str, int]) -> dict[str, Counter[str]]:
     """Each session's counts. `streaks` carries the failures in a row from one call to the next."""
-    counts: dict[str, Counter[str]] = {}
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     for fact in facts:
-        session = counts.setdefault(fact.place.session, Counter())
+        session = counts[fact.place.session]
         if isinstance(fact, Claim):
             session["demoted_claims"] += _key(fact.place.session, fact.place.agent, fact.kind) in streaks
         elif isinstance(fact, Run) and fact.kind in PROOF_KINDS:

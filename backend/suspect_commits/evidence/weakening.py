@@ -18,18 +18,7 @@ _MARK_ABOVE = (
 )
 _MARK_ON_NAME = r"\s*(?:(?:it|test|describe)\.(?:skip|todo|fixme)\(|x(?:it|test|describe)[( ])"
 _MARK_INSIDE = r"\s*(?:t\.Skip(?:f|Now)?\(|pytest\.(?:skip|xfail)\(|self\.skipTest\(|this\.skip\()"
-_MARK_WORDS = (
-    "kip",
-    "xfail",
-    "xit",
-    "xtest",
-    "xdescribe",
-    "gnore",
-    "Disabled",
-    "todo",
-    "fixme",
-    "expectedFailure",
-)
+_MARK_WORDS = "kip xfail xit xtest xdescribe gnore Disabled todo fixme expectedFailure".split()
 
 
 def is_test_file(path: str) -> bool:
@@ -39,9 +28,10 @@ def is_test_file(path: str) -> bool:
 
 def skipped_tests(edit: FileEdit) -> list[str]:
     added = "\n".join(edit.added)
-    if not any(word in added for word in _MARK_WORDS):
+    new = {line for word in _MARK_WORDS if word in added for line in edit.added if word in line}
+    if not new:
         return []
-    new = set(edit.added) - set(edit.removed)
+    new.difference_update(edit.removed)
     names = []
     for index, line in enumerate(edit.context):
         if line in new:
