@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from suspect_commits.evidence.shell import Step, parse_script, resolve
 from suspect_commits.evidence.table import Arguments, Tool, split_arguments, table
+from suspect_commits.text import remembered
 
 NEVER_RUNS = frozenset({"--help", "-h", "--version", "--dry-run"})
 INTERPRETERS = frozenset({"sh", "bash", "zsh", "python", "python3", "node", "ruby", "pwsh"})
@@ -60,9 +61,10 @@ def kind_of_name(name: str) -> str:
     return "" if kind == "other" else kind
 
 
-def kinds_run_by(command: str) -> set[str]:
+@remembered
+def kinds_run_by(command: str) -> frozenset[str]:
     checks = map(recognise, _steps_of([command]))
-    return {check.kind for check in checks if check and check.kind}
+    return frozenset(check.kind for check in checks if check and check.kind)
 
 
 def runs_nothing(task: Check, commands: list[str]) -> bool:
