@@ -310,3 +310,50 @@ def test_tests_were_red_for_a_session_that_wrote_a_small_part(world, session):
     session.tests_fail()
     verdict = world.verdict(world.commit("Add the cart", {"api/stock.py": code("stock", 12)}))
     assert (verdict.severity, verdict.reasons) == ("medium", {"tests_failing"})
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("docker compose -f local.yml build web", "", {"no_outcome_detected"}),
+        ("docker compose up -d --build worker", "", {"no_outcome_detected"}),
+        ("make deploy", " Image shop:local Built\n Container shop-web Started\n", {"no_outcome_detected"}),
+        ("bash installer/build.sh", "", {"no_outcome_detected"}),
+        ("docker compose up -d worker", " Container shop-web Started\n", {"no_test_run"}),
+    ],
+)
+def test_a_build_that_may_only_copy_the_code(world, session, command, output, expected):
+    session.write("api/cart.py", code("cart"))
+    session.run(command, output)
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "command", "expected"),
+    [
+        (["app/cart.rb", "app/cart.html.erb"], "cargo check", {"no_test_run"}),
+        (["app/cart.rb", "Dockerfile"], "cd core && cargo check", {"no_test_run"}),
+        (["app/cart.rb", "core/schema.sql"], "cd core && cargo check", "proven"),
+        (["app/cart.rb", "core/cart.rs"], "cd core && cargo check", "proven"),
+    ],
+)
+def test_a_check_of_another_language_and_a_commit_of_several_files(world, session, files, command, expected):
+    for number, file in enumerate(files):
+        session.write(file, code(f"cart{number}"))
+    session.run(command, CARGO_PASSED)
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("open('/tmp/state.json', 'w').write(str({'changed': ['api/cart.py', 'api/app.py']}))", "proven"),
+        ("for name in ['api/cart.py', 'api/app.py']: open(name, 'w').write(tidy(name))", {"stale_proof"}),
+    ],
+)
+def test_a_script_that_lists_the_changed_files(world, session, script, expected):
+    session.write("api/cart.py", code("cart"))
+    session.tests_pass()
+    session.run("mypy api | grep cart")
+    session.run(f"python3 - <<'PY'\n{script}\nPY")
+    assert reasons(world, session.commit()) == expected

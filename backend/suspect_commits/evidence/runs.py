@@ -19,6 +19,8 @@ LIST_LIMIT = 12
 SUMMARY_ZONE = 2500  # characters at the end of an unknown script's output in which a summary counts
 _SUCCESS = r"\b(?:(?:build|compilation|tests?)(?: \w+)?:? (?:succe\w+|complete\w*|passed)|built in \d|[1-9]\d* passed)"
 
+_IMAGE_BUILT = r"naming to \S+ (?:\S+ )?done|Image \S+ Built"
+
 
 class Observed(NamedTuple):
     check: Check
@@ -76,7 +78,9 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
 def _success(check: Check, output: Output) -> str:
     """The words with which an unknown program, not an inline script, ends as a check would."""
     is_inline = check.step.simple.stdin or not {"-c", "-e"}.isdisjoint(check.step.words)
-    line = not (check.kind or is_inline) and re.search(_SUCCESS, output.text[-400:].lower())
+    if check.kind or is_inline:
+        return ""
+    line = re.search(_SUCCESS, output.text[-400:].lower()) or re.search(_IMAGE_BUILT, output.text[-SUMMARY_ZONE:])
     return one_line(line[0], 120) if line else ""
 
 

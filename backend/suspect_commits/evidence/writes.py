@@ -14,6 +14,8 @@ WRITERS = frozenset({"tee", "sed", "gsed", "perl", "mv", "cp", "rm", "touch", "a
 _WRITE_CALL = r"""\.write(?:_text|lines)?\(|writeFileSync\(|File\.write\("""
 _STRING = r'''(?s)(r?)(?:"""(.*?)"""|\'\'\'(.*?)\'\'\'|"((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`]*+)`)'''
 _FILE_NAME = r"(?:[\w./~@-]|(?<=/)\(\w+\)|(?<=/)\[[\w.]+\])*[\w\]-]\.[A-Za-z]\w{0,7}"
+_FILE_LIST = r"""\[\s*+(?:['"][\w./-]{1,300}+['"],\s*+)++(?:['"][\w./-]{1,300}+['"]\s*+)?\]"""
+_LOOP = r"\b(?:for|forEach|while|map|each)\b"
 _SUBSTITUTION = r"[\d,]*s([/|#@])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1\w*"
 _UNESCAPED = {"n": "\n", "t": "\t", "\n": ""}
 
@@ -96,6 +98,8 @@ def _script_writes(script: str, place: Place) -> Iterator[Write]:
     """An inline script that writes files. Its strings hold their names, the old text and the new."""
     if not re.search(_WRITE_CALL, script):
         return
+    if not re.search(_LOOP, script):  # nothing goes through a list of files, so it is data
+        script = re.sub(_FILE_LIST, "[]", script)
     by_path: dict[str, list[str]] = {}
     strings: list[str] = []
     for raw, *bodies in re.findall(_STRING, script):

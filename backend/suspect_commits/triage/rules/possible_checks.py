@@ -8,7 +8,9 @@ HOOKS_BY_HAND = ("pre-commit run", "prek run", "lefthook run")
 _VERBS = "test|build|compile"
 _TASK_NAMES = f"{_VERBS}|check|verify|validate|ci"  # a program's own `check` is most often a linter's
 _TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
-_SCRIPT = r"(?:[\w.-]+/)*(?:[a-z0-9]+[_-])*(?:tests?|verify)(?:[_-][\w-]+)?\.\w+"
+_SCRIPT = r"(?:[\w.-]+/)*(?:[a-z0-9]+[_-])*(?:tests?|verify|build)(?:[_-][\w-]+)?\.\w+"
+# An image's build may compile the code, or only copy it.
+_IMAGE_BUILD = r"(?:docker|podman)(?:-compose)? (?:.* )?(?:--)?(?:build|bake)(?: |$)"
 
 
 def could_be_a_check(fact: Fact) -> bool:
@@ -22,6 +24,7 @@ def could_be_a_check(fact: Fact) -> bool:
     return (
         fact.words.startswith(HOOKS_BY_HAND)
         or (bool(fact.summary) and "/tmp/" not in fact.words.replace(fact.place.cwd, ""))
+        or bool(re.match(_IMAGE_BUILD, fact.words))
         or any(re.fullmatch(rf"(?:[\w-]+:)*(?:{names})(?:[:-][\w:-]+)?", word) for word in words[1:])
         or any(re.fullmatch(_SCRIPT, word) for word in words[:2])
     )
