@@ -68,10 +68,13 @@ def test_a_hook_that_may_have_repeated_the_tests_unseen(world, session, command,
     assert reasons(world, world.commit("Cart")) == expected
 
 
-def test_a_build_on_another_machine(world, session):
+@pytest.mark.parametrize(
+    ("output", "exit_code", "expected"), [(CARGO_PASSED, 0, "no_outcome_detected"), (CARGO_FAILED, 101, "no_test_run")]
+)
+def test_a_build_on_another_machine(world, session, output, exit_code, expected):
     session.write("core/cart.rs", code("cart"))
-    session.run("ssh builder 'cargo install cross'", CARGO_FAILED, 101)
-    assert reasons(world, session.commit()) == {"no_outcome_detected"}
+    session.run("ssh builder 'cargo install cross'", output, exit_code)
+    assert reasons(world, session.commit()) == {expected}
 
 
 def test_ci_that_is_still_running(world, session):
@@ -356,4 +359,61 @@ def test_a_script_that_lists_the_changed_files(world, session, script, expected)
     session.tests_pass()
     session.run("mypy api | grep cart")
     session.run(f"python3 - <<'PY'\n{script}\nPY")
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("pytest /tmp/probe/test_idea.py", "proven"), ("pytest /tmp/probe/test_idea.py api", {"tests_failing"})],
+)
+def test_a_failure_of_throwaway_tests_alone_does_not_stand(world, session, command, expected):
+    session.write("api/cart.py", code("cart"))
+    session.tests_pass()
+    session.tests_fail(command)
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("gh run view 7 --log-failed | tail", "release\tupload\t401 Unauthorized\n"),
+        ("bin/rails test test/cart_test.rb | tail", "bin/rails: Could not load test file: a (InvalidTestError)\n"),
+    ],
+)
+def test_a_run_that_cannot_have_passed_raises_no_doubt(world, session, command, output):
+    session.write("api/cart.py", code("cart"))
+    sha = session.commit()
+    session.run("git push")
+    session.run(command, output)
+    assert reasons(world, sha) == {"no_test_run"}
+
+
+@pytest.mark.parametrize(
+    ("goes_on", "command", "output", "expected"),
+    [
+        (False, "bash scripts/typecheck.sh", "", "no_outcome_detected"),
+        (False, "nix run .#build", "", "no_outcome_detected"),
+        (True, "installer/build.sh", "", "no_test_run"),
+        (True, "installer/build.sh", "Build complete\n", "no_outcome_detected"),
+    ],
+)
+def test_a_name_alone_raises_no_doubt_once_the_session_is_at_other_work(
+    world, session, goes_on, command, output, expected
+):
+    session.write("api/cart.py", code("cart"))
+    sha = session.commit()
+    if goes_on:
+        session.write("installer/main.py", code("installer"))
+    session.run(command, output)
+    assert reasons(world, sha) == {expected}
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [("web/tmp/screens/summary.json", "proven"), ("roles/coder.prompt", "proven"), ("tmp/fix.py", {"stale_proof"})],
+)
+def test_notes_written_after_a_pass_are_not_code(world, session, file, expected):
+    session.write("api/cart.py", code("cart"))
+    session.tests_pass()
+    session.write(file, code("notes"))
     assert reasons(world, session.commit()) == expected

@@ -266,3 +266,18 @@ def test_a_script_writes_to_a_route_with_brackets_in_its_path(world):
     session, path = world.claude(), "app/(shop)/[item]/page.tsx"
     session.run(f"python3 - <<'EOF'\nopen('{path}', 'w').write('''{code('page')}''')\nEOF")
     assert flag(world, world.commit("Add the page", {path: code("page")})) == ("medium", {"no_test_run"})
+
+
+def test_a_loop_of_builds_is_no_red_suite(world, session):
+    for _ in range(3):
+        session.run("mypy", "Found 1 error in 1 file (checked 2 source files)\n", 1)
+    assert flag(world, session.commit()) == ("medium", {"tests_failing", "loop"})
+
+
+@pytest.mark.parametrize(("by_hand", "severity"), [({}, "medium"), ({"stock.py": code("stock")}, "low")])
+def test_taking_code_away_is_the_work_of_the_session_that_did_it(world, by_hand, severity):
+    world.commit("Old code", {"legacy.py": code("legacy", 20)})
+    session = world.claude()
+    session.git("rm", "legacy.py")
+    world.write(by_hand)
+    assert flag(world, session.commit()) == (severity, {"no_test_run"})

@@ -102,6 +102,9 @@ def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | Non
     kind = next((kind for kind in ("test", "build", "lint") if kind in kinds), tool.kind)
     if tool.name == "make" and not operands:
         kind = "build"
+    elif tool.name == "tox" and filters:  # an environment is for tests, unless it is named for something else
+        kinds = [kind_of_name(name) or "test" for names in filters for name in names.split(",")]
+        kind = next(kind for kind in ("test", "build", "lint") if kind in kinds)
     paths, named = _selection(extra, cwd, all_paths=False)
     return Check(step, kind, None, cwd, paths, filters + named, is_task=True)
 

@@ -7,8 +7,8 @@ from itertools import chain, starmap, zip_longest
 from operator import eq
 
 _PROSE_SUFFIXES = frozenset(
-    "md mdx mdc markdown rst adoc tex bib typ txt text org pdf png jpg jpeg gif svg ico webp bmp avif mp4 mov webm "
-    "mp3 wav ogg ttf otf woff woff2 log 1 code-workspace iml".split()
+    "md mdx mdc markdown rst adoc tex bib typ txt text org prompt pdf png jpg jpeg gif svg ico webp bmp avif mp4 mov "
+    "webm mp3 wav ogg ttf otf woff woff2 log 1 code-workspace iml".split()
 )
 _PROSE_NAMES = frozenset("license licence copying notice authors contributors changelog readme codeowners".split())
 _CODE_NAMES = ("cmakelists.txt", "requirements", "constraints")
@@ -70,7 +70,8 @@ def is_code_path(path: str) -> bool:
     """For a path from the repository's root. A hidden folder holds settings, but for scripts outside CI and hooks."""
     if path.startswith(".") and (path.startswith(_CI_FOLDERS) or not path.endswith(_SCRIPT_SUFFIXES)):
         return False
-    return is_code_file(path) and not (path.startswith(("docs/", "doc/")) and path.endswith(_DOCUMENT_SUFFIXES))
+    holds_documents = path.startswith(("docs/", "doc/")) or "/tmp/" in f"/{path}"
+    return is_code_file(path) and not (holds_documents and path.endswith(_DOCUMENT_SUFFIXES))
 
 
 def comment_marks(path: str) -> tuple[str, ...]:

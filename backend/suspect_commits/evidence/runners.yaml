@@ -26,6 +26,7 @@
 #   refused     it rejected its arguments or could not fetch what it needs; this wins over `failed`
 #   pending     a check has not ended yet
 #   names       group 1 names a test or file that failed
+# A format of kind `task` is a task runner's own tally. It is read last, and has the kind of the task.
 # A format with `too_plain` has lines that any program might print, so it is read only when its runner is named.
 
 wrappers:
@@ -69,13 +70,13 @@ runners:
   pytest:
     commands: [pytest, py.test]
     kind: test
-    output: pytest
+    output: pytest rtk-test
     filters: -k -m
     valued: -n -p -c -o -W --tb --maxfail --timeout --cov --cov-report --rootdir --ignore --deselect --durations
     no_run: --collect-only --co --fixtures --markers --setup-plan
   unittest: {commands: [unittest, unittest discover], kind: test, output: unittest, operands: filters, filters: -k, valued: -s -p -t}
   django: {commands: [manage.py test, python manage.py test, django-admin test], kind: test, output: unittest, operands: filters}
-  mypy: {kind: build, output: mypy, valued: --config-file -p -m --python-version}
+  mypy: {kind: build, output: mypy rtk-build, valued: --config-file -p -m --python-version}
   pyright: {commands: [pyright, basedpyright], kind: build, output: pyright, valued: -p --project}
   jest:
     kind: test
@@ -86,19 +87,26 @@ runners:
   vitest:
     commands: [vitest, vitest run]
     kind: test
-    output: vitest
+    output: vitest rtk-test
     filters: -t --testNamePattern --project
     valued: -c --config --reporter --pool
     folder: --root
   mocha: {kind: test, output: mocha, filters: -g --grep, valued: -r --require --timeout -R --reporter}
-  playwright: {commands: [playwright test], kind: test, output: playwright, filters: -g --grep --project, valued: -c --config --reporter --workers, no_run: --list}
+  playwright: {commands: [playwright test], kind: test, output: playwright rtk-test, filters: -g --grep --project, valued: -c --config --reporter --workers, no_run: --list}
   node-test: {commands: [node --test, tsx --test], kind: test, output: node, filters: --test-name-pattern, valued: --import --require}
   bun-test: {commands: [bun test], kind: test, output: bun, filters: -t --test-name-pattern, valued: --timeout, folder: --cwd}
   deno-test: {commands: [deno test], kind: test, output: deno, filters: --filter}
-  tsc: {commands: [tsc, vue-tsc, tsgo], kind: build, output: tsc, valued: -p --project, operands: ignored, silent: true, no_run: --init --showConfig -v}
+  tsc: {commands: [tsc, vue-tsc, tsgo], kind: build, output: tsc rtk-build, valued: -p --project, operands: ignored, silent: true, no_run: --init --showConfig -v}
   bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build], kind: build, output: vite tsc, operands: ignored}
   type-checkers: {commands: [svelte-check, astro check, deno check, ty check, dart analyze, flutter analyze], kind: build, operands: ignored}
-  nix: {commands: [nix flake check, nix build, nix-build, darwin-rebuild build, nixos-rebuild build], kind: build, operands: ignored}
+  nix:  # `switch` builds the system before it changes to it
+    commands: [nix flake check, nix build, nix-build, darwin-rebuild build, darwin-rebuild switch, nixos-rebuild build,
+               nixos-rebuild switch, home-manager build, home-manager switch, nh os build, nh os switch,
+               nh darwin build, nh darwin switch, nh home build, nh home switch]
+    kind: build
+    operands: ignored
+    no_run: --rollback --dry -n
+  django-check: {commands: [manage.py check, python manage.py check, django-admin check], kind: build, operands: ignored}
   wrangler: {commands: [wrangler deploy], kind: build, operands: ignored, build_only: --dry-run, needs: --dry-run}
   hugo: {kind: build, output: hugo, operands: ignored, valued: -s --source -e --environment -d --destination -b --baseURL, no_run: -w --watch}
   jekyll: {commands: [jekyll build], kind: build, output: jekyll, operands: ignored, no_run: -w --watch}
@@ -106,17 +114,17 @@ runners:
   go-test:
     commands: [go test, gotestsum]
     kind: test
-    output: go-test go-build
+    output: go-test go-build rtk-test
     filters: -run -bench -fuzz
     valued: -tags -count -timeout -p -parallel -coverprofile -o -skip --format
     folder: -C
     no_run: -list -n
     build_only: -c
-  go-build: {commands: [go build, go vet], kind: build, output: go-build, valued: -o -tags -ldflags, folder: -C, silent: true, compiles: true}
+  go-build: {commands: [go build, go vet], kind: build, output: go-build rtk-build, valued: -o -tags -ldflags, folder: -C, silent: true, compiles: true}
   cargo-test:
     commands: [cargo test, cargo t, cargo nextest run, cargo insta test]
     kind: test
-    output: cargo-test nextest rustc
+    output: cargo-test nextest rustc rtk-test
     operands: filters
     filters: -p --package --test -E
     folder: --manifest-path
@@ -128,7 +136,7 @@ runners:
     no_run: --list -l --no-verify
     folder: --manifest-path
     kind: build
-    output: rustc
+    output: rustc rtk-build
     operands: ignored
     compiles: true
   maven: {commands: [mvn, mvnw], kind: build, output: surefire maven, operands: goals, filters: -Dtest -pl, valued: -f -P -T, build_only: -DskipTests -Dmaven.test.skip, compiles: true}
@@ -147,7 +155,7 @@ runners:
   cc: {commands: [cc, gcc, g++, clang, clang++, cmake --build, ninja, javac], kind: build, output: cc, operands: ignored, silent: true, compiles: true}
   gh-checks: {commands: [gh pr checks], kind: ci, output: gh-checks, operands: ignored, no_run: --web}
   gh-run: {commands: [gh run watch], kind: ci, output: gh-run, operands: ignored}
-  gh-runs: {commands: [gh run view, gh run list], kind: ci, operands: ignored, no_run: --web}
+  gh-runs: {commands: [gh run view, gh run list], kind: ci, operands: ignored, no_run: --web --log-failed}
   gh-pull-request: {commands: [gh pr view], kind: ci, operands: ignored, needs: statusCheckRollup}
   terraform: {commands: [terraform validate, tofu validate], kind: build, output: terraform, folder: -chdir}
   linters:
@@ -201,6 +209,8 @@ not_started:
   - [No such file, '(?:\S+: ){1,3}(?:line \d+: \S+: )?No such file or directory$']
   - [no such file or directory, '(?:\(eval\)|zsh):']
   - [No module named, '\S*python[\d.]*: No module named']
+  - [InvalidTestError, '.*Could not load test file']
+  - [Is it installed, 'Error: Failed to run \S+ Is it installed']
   - [Failed to spawn, 'error: Failed to spawn']
   - [error, '\S+: error: (unrecognized arguments|argument )']
   - ['ERROR: ', 'ERROR: (file or directory not found|not found:|usage:)']
@@ -306,7 +316,7 @@ formats:
     kind: build
     source: recorded
     failed: [[error during build, error during build], [Failed to compile, Failed to compile]]
-    passed: [[built in, '✓ built in'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully']]
+    passed: [[built in, '✓ built in'], ['[build] Complete', '[\d:]+ \[build\] Complete!'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully']]
   go-test:
     kind: test
     source: recorded
@@ -418,6 +428,29 @@ formats:
     source: recorded
     failed: [['[ FAIL ', '\[ FAIL [1-9]\d* \| WARN']]
     passed: [['[ FAIL ', '\[ FAIL 0 \| WARN \d+ \| SKIP \d+ \| PASS [1-9]']]
+  rtk-test:  # rtk rewrites a runner's output, and its hook does so without showing in the command
+    kind: test
+    source: docs
+    failed: [[' passed, ', '(?:cargo (?:nex)?test|Go test|Pytest): \d+ passed, [1-9]\d* failed'], [') FAIL (', 'PASS \(\d+\) FAIL \([1-9]']]
+    passed: [[' passed', '(?:✓ )?(?:cargo (?:nex)?test|Go test|Pytest): [1-9]\d* passed(?!, [1-9]\d* failed)'], [') FAIL (', 'PASS \([1-9]\d*\) FAIL \(0\)']]
+    empty: [[': No tests ', '(?:Go test|Pytest): No tests ']]
+  rtk-build:
+    kind: build
+    source: docs
+    failed: [[' errors', '(?:cargo (?:build|check)|Go build|TypeScript): [1-9]\d* errors'], [' issues', '(?:Mypy|Go vet): [1-9]\d* issues']]
+    passed: [[' found', '(?:✓ )?(?:TypeScript|[Mm]ypy|Go vet|cargo clippy): No (?:errors|issues) found'], [Go build, '(?:✓ )?Go build: Success'], [' compiled)', '(?:✓ )?cargo (?:build|check) \(\d+ crates compiled']]
+  turbo:
+    kind: task
+    source: recorded
+    too_plain: true
+    failed: [['Failed: ', 'Failed: +\S+#']]
+    passed: [[' successful, ', 'Tasks: +([1-9]\d*) successful, \1 total']]
+  tox:
+    kind: task
+    source: recorded
+    too_plain: true
+    failed: [['evaluation failed :(', evaluation failed]]
+    passed: [['congratulations :)', congratulations]]
   harness:  # the tally that a project's own test script commonly ends with
     kind: test
     source: docs

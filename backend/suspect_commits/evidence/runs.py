@@ -15,10 +15,10 @@ from suspect_commits.logs.events import Place
 from suspect_commits.text import one_line
 
 KEEPS_ERRORS = frozenset({"head", "tail", "tee", "cat"})
+TASK_TALLIES = ("turbo", "tox")
 LIST_LIMIT = 12
 SUMMARY_ZONE = 2500  # characters at the end of an unknown script's output in which a summary counts
 _SUCCESS = r"\b(?:(?:build|compilation|tests?)(?: \w+)?:? (?:succe\w+|complete\w*|passed)|built in \d|[1-9]\d* passed)"
-
 _IMAGE_BUILT = r"naming to \S+ (?:\S+ )?done|Image \S+ Built"
 
 
@@ -27,6 +27,7 @@ class Observed(NamedTuple):
     kind: str
     findings: list[Finding]
     is_ambiguous: bool  # several steps could have printed these findings, and they disagree
+    is_only_task: bool  # no other step could have printed a task runner's tally
 
 
 def observe(checks: list[Check], output: Output, exits: Exits) -> list[Observed]:
@@ -34,7 +35,7 @@ def observe(checks: list[Check], output: Output, exits: Exits) -> list[Observed]
     named_formats = {name for check in checks if check.runner for name in check.runner.output}
     candidates = [_without_hollow_passes(_candidates(check, output, named_formats)) for check in checks]
     kinds = [_named_kind(check, output, checks) for check in checks]
-    observed = []
+    tasks, observed = [check for check in checks if check.is_task], []
     for check, kind, found in zip(checks, kinds, candidates, strict=True):
         if not check.runner:
             found = _not_owed_to_others(found, kind, kinds)
@@ -49,19 +50,21 @@ def observe(checks: list[Check], output: Output, exits: Exits) -> list[Observed]
             exits.ran.add(check.step.index)
             if any(finding.sign == "failed" for finding in found):
                 exits.failed.add(check.step.index)
-        observed.append(Observed(check, kind, found, is_ambiguous))
+        observed.append(Observed(check, kind, found, is_ambiguous, [check] == tasks))
     return observed
 
 
 def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended: float) -> Run | None:
     """None when the step never ran, or ran no test."""
-    check, kind, findings, _ = observed
+    check, kind, findings, *_ = observed
     verdict = _verdict(observed, output, exits)
     if not verdict:
         return None
     status, summary = verdict
     if check.step.name == "ssh" and kind in PROOF_KINDS:
-        status = "unknown"  # nothing shows which code the other machine has
+        if status == "failed":  # nothing shows which code the other machine has
+            return None
+        status = "unknown"
     kind = _kind_as_it_ended(observed, status)
     if kind not in PROOF_KINDS:
         return Run(place, display(check.step), quoted(check.step.words), kind, status, ended, _success(check, output))
@@ -86,7 +89,7 @@ def _success(check: Check, output: Output) -> str:
 
 def _kind_as_it_ended(observed: Observed, status: Status) -> str:
     """A run that both compiles and lints fails as a build only when the compiler is what stopped it."""
-    check, kind, findings, _ = observed
+    check, kind, findings, *_ = observed
     words, signs = check.step.words, {finding.sign for finding in findings}
     denies_warnings = "clippy" in words and any(word.startswith(("-D", "--deny")) for word in words)
     if status == "failed" and denies_warnings and "errors" not in signs:
@@ -114,7 +117,7 @@ def _short(values: Iterable[str], limit: int) -> list[str]:
 
 
 def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, str] | None:
-    check, kind, findings, is_ambiguous = observed
+    check, kind, findings, is_ambiguous, is_only_task = observed
     exit_status = exits.of(check.step)
     if is_ambiguous:
         return ("passed", "") if exit_status == "zero" else ("unknown", "")
@@ -142,6 +145,8 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
     if exit_status == "nonzero":
         # A task that passes its tests and then fails may have tripped over anything, such as a linter.
         return ("unknown" if "passed" in last else "failed"), output.last_line()
+    if is_only_task and (tallies := output.findings(TASK_TALLIES)):
+        return ("passed" if tallies[-1].sign == "passed" else "failed"), tallies[-1].line
     return (
         ("passed", "") if _passed_in_silence(check, kind, output, exits) else ("unknown", _shown_error(check, output))
     )

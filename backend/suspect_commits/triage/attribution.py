@@ -27,7 +27,7 @@ class Author(NamedTuple):
     code_edits: list[Candidate]
     lines: int
     deletions: Sequence[Candidate] = ()  # its edits of the commit's files that only removed lines
-    adds_code: bool = True  # it wrote a distinctive line of code that the commit adds
+    adds_code: bool = True  # it wrote a distinctive line of code that the commit adds, or the commit only removes
 
 
 class Attribution(NamedTuple):
@@ -131,6 +131,8 @@ class Attributor:
         deletions = [e for e in of_files if e.row.session in family and e.row.removed and not e.row.added]
         lines = sum(o.lines for o in share)
         adds_code = any(o.is_code and not o.keys.isdisjoint(o.file.added.distinctive - o.file.moved) for o in share)
+        if code_edits and not any(_adds_code(file) for file in files):  # taking code away is all its work
+            adds_code = True
         return Author(family, match, _in_order(edits.values()), _in_order(code_edits), lines, deletions, adds_code)
 
     def _by_path(self, commit: Commit, files: list[File]) -> list[Author]:
@@ -151,6 +153,10 @@ class Attributor:
             for family, pairs in found.items()
             if sum(file.size or 1 for file in {file for file, _ in pairs}) >= EXPLAINED_SHARE * total
         ]
+
+
+def _adds_code(file: File) -> bool:
+    return file.changes_code and bool(file.added.distinctive - file.moved - file.added.comments)
 
 
 def _in_order(edits: Iterable[Candidate]) -> list[Candidate]:

@@ -60,6 +60,8 @@ class CaseBuilder:
         last = next(reversed(author.code_edits or author.edits), None)
         matched = next((edit for edit in own_edits if last and (edit.place.key, edit.path) == last.identity()), None)
         root = last.root if last else self._root_of_commit(made)
+        if last and root not in self.roots:  # a package's folder, which was taken for a checkout
+            root = self._nearest_root(root) or root
         checkout_of = self._checkout_finder(root)
         committed_at = _commit_time(item.commit, matched, made)
         start: Fact | None = matched

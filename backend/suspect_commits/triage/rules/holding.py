@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from suspect_commits.evidence.facts import Claim, Edit, Fact, GitStep, Prompt, Run
+from suspect_commits.triage.folders import is_within
+
+SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/")
 
 
 class Holding:
@@ -46,6 +49,8 @@ class Holding:
             if number and self._pull_requests:
                 return self._pushed and number[1] in self._pull_requests
             return self._pushed and (holds or fact.status == "unknown")  # CI is asked about from any branch
+        if isinstance(fact, Run) and fact.status == "failed" and fact.runner and _names_only_scratch(fact, checkout):
+            return False
         return holds and not (self._stashed and checkout == self._root)
 
     def _may_be_its_ci(self, run: Run) -> bool:
@@ -78,3 +83,9 @@ class Holding:
             known = self._branches - {""}
             is_return = not known and not holds and checkout == self._root
             self._holds[checkout] = went_back or is_return or step.target.removeprefix("origin/") in known
+
+
+def _names_only_scratch(run: Run, checkout: str | None) -> bool:
+    """Whether it was limited to throwaway files, which are none of the project's tests."""
+    outside = [path for path in run.paths if not any(is_within(path, own) for own in (checkout or "/", run.place.cwd))]
+    return bool(outside) and outside == list(run.paths) and all(path.startswith(SCRATCH) for path in outside)

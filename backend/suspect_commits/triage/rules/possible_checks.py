@@ -5,12 +5,13 @@ import re
 from suspect_commits.evidence.facts import Fact, Prompt, Run
 
 HOOKS_BY_HAND = ("pre-commit run", "prek run", "lefthook run")
-_VERBS = "test|build|compile"
+_VERBS = "test|build|compile|type-?check"
 _TASK_NAMES = f"{_VERBS}|check|verify|validate|ci"  # a program's own `check` is most often a linter's
 _TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
-_SCRIPT = r"(?:[\w.-]+/)*(?:[a-z0-9]+[_-])*(?:tests?|verify|build)(?:[_-][\w-]+)?\.\w+"
+_SCRIPT = r"(?:[\w.-]+/)*(?:[a-z0-9]+[_-])*(?:tests?|verify|build|type-?check)(?:[_-][\w-]+)?\.\w+"
 # An image's build may compile the code, or only copy it.
 _IMAGE_BUILD = r"(?:docker|podman)(?:-compose)? (?:.* )?(?:--)?(?:build|bake)(?: |$)"
+_FLAKE_TASK = r"nix run '?\.#(?:build|check|switch|test)"
 
 
 def could_be_a_check(fact: Fact) -> bool:
@@ -24,7 +25,7 @@ def could_be_a_check(fact: Fact) -> bool:
     return (
         fact.words.startswith(HOOKS_BY_HAND)
         or (bool(fact.summary) and "/tmp/" not in fact.words.replace(fact.place.cwd, ""))
-        or bool(re.match(_IMAGE_BUILD, fact.words))
+        or bool(re.match(f"{_IMAGE_BUILD}|{_FLAKE_TASK}", fact.words))
         or any(re.fullmatch(rf"(?:[\w-]+:)*(?:{names})(?:[:-][\w:-]+)?", word) for word in words[1:])
         or any(re.fullmatch(_SCRIPT, word) for word in words[:2])
     )

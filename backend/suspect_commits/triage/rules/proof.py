@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from suspect_commits.evidence.facts import BY_HOOK, PROOF_KINDS, Edit, GitStep, Run
+from suspect_commits.evidence.facts import BY_HOOK, PROOF_KINDS, Edit, Fact, GitStep, Run
 from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding, Outcome
 from suspect_commits.triage.rules.covering import covers, may_cover, overlaps
@@ -26,8 +26,10 @@ class _Walk:
         self.standing: list[Failure] = []
         self.proof: Run | None = None
         self.unknown: Run | None = None
+        self.possible: Fact | None = None
         self.committed = False
         self.moved_on = False  # the code has been edited further
+        self.has_left = False  # and that was after the commit
         self.fixes: list[Edit] = []  # edits since a failure of this commit's own code
         self.changed_at = 0.0  # of the last step that could change a check's result
 
@@ -35,10 +37,16 @@ class _Walk:
         return bool(self.proof) and not self.standing
 
     def edit(self, edit: Edit) -> None:
-        self.moved_on, self.changed_at = True, edit.place.at
+        self.moved_on, self.has_left, self.changed_at = True, self.committed, edit.place.at
         if any(failure.is_own for failure in self.standing):
             self.fixes.append(edit)
         self.standing = [failure for failure in self.standing if failure.is_own or not _removes(edit, failure.run)]
+
+    def note(self, fact: Fact) -> None:
+        """Once the session is at other work, a command's name alone no longer raises a doubt."""
+        is_too_late = self.has_left and isinstance(fact, Run) and not fact.summary
+        if not (self.possible or is_too_late) and could_be_a_check(fact):
+            self.possible = fact
 
     def run(self, run: Run) -> None:
         if run.kind not in PROOF_KINDS:
@@ -100,6 +108,7 @@ def find_proof(case: Case) -> Outcome:
         )
         if walk.is_proven() and (is_code_edit or walk.committed):
             break
+        walk.note(fact)
         if isinstance(fact, Run):
             walk.run(fact)
         elif isinstance(fact, Edit) and is_code_edit:
@@ -114,7 +123,7 @@ def find_proof(case: Case) -> Outcome:
         return Outcome([Finding("tests_failing", surest.run, may_be_outdated=surest.may_be_outdated)], None)
     if walk.proof:  # only failures of later work stand, and those never count against this commit
         return Outcome([], walk.proof)
-    if unseen := walk.unknown or next(filter(could_be_a_check, case.after), None):
+    if unseen := walk.unknown or walk.possible:
         return Outcome([Finding("no_outcome_detected", unseen)], None)
     if others := [fact for fact in case.after if isinstance(fact, Run) and fact.kind == OTHER_LANGUAGE]:
         return Outcome([Finding("no_test_run", case.start, others[-1:])], None)

@@ -29,13 +29,18 @@ def finding_severity(finding: Finding, authorship: Authorship) -> str:
     reason, fact = finding.reason, finding.fact
     doubts = int(finding.may_be_outdated or (authorship.is_superseded and reason in ("tests_failing", "loop")))
     if reason == "tests_failing" and isinstance(fact, Run):
-        is_red_suite = fact.kind == "test" and not fact.failed_early
-        doubts += (not (is_red_suite and authorship.is_answerable)) + (not authorship.is_its_work)
-    elif reason in ("demoted_claim", "loop"):
+        doubts += (not (_is_red_suite(fact) and authorship.is_answerable)) + (not authorship.is_its_work)
+    elif reason == "loop" and isinstance(fact, Run):
+        doubts = max(doubts + (not authorship.is_answerable), not _is_red_suite(fact))
+    elif reason == "demoted_claim":
         doubts += not authorship.is_answerable
     elif reason in ("stale_proof", "no_test_run"):
         doubts += not authorship.is_its_work
     return SEVERITIES[min(SEVERITIES.index(SEVERITY[reason]) + doubts, len(SEVERITIES) - 1)]
+
+
+def _is_red_suite(run: Run) -> bool:
+    return run.kind == "test" and not run.failed_early
 
 
 def severity_of(severities: Iterable[str], has_code: bool) -> str:
