@@ -223,3 +223,14 @@ def test_a_package_of_a_removed_worktree_is_no_checkout_of_its_own(world):
     session.tests_pass("cd api && pytest")
     shutil.rmtree(gone)
     assert world.verdict(world.commit("Add the cart", {"api/cart.py": code("cart")})).list == "proven"
+
+
+def test_a_line_written_at_the_root_and_in_a_package_of_a_removed_worktree(world):
+    gone = world.repo.parent / "gone"
+    session = world.claude(gone)
+    files = {"settings.py": code("settings"), "api/settings.py": code("settings")}
+    for name, text in files.items():
+        session.write(name, text)
+    session.tests_pass()
+    shutil.rmtree(gone)
+    assert world.verdict(world.commit("Add the settings", files)).list == "proven"
