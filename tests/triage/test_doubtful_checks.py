@@ -166,6 +166,15 @@ def test_a_tilde_that_meant_another_home(world, session, home):
     assert reasons(world, sha) == {"no_test_run"}
 
 
+@pytest.mark.parametrize(("folder", "expected"), [("shop", "proven"), ("toolkit", {"no_test_run"})])
+def test_a_tilde_in_a_log_whose_checkout_shows_the_home(world, session, folder, expected):
+    session.write("api/cart.py", code("cart"))
+    session.tests_pass(f"cd ~/code/{folder} && pytest")
+    sha = session.commit()
+    session.log.write_text(session.log.read_text().replace(str(world.repo), "/Users/dev/code/shop"))
+    assert reasons(world, sha) == expected
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "expected"),
     [
@@ -392,6 +401,8 @@ def test_a_run_that_cannot_have_passed_raises_no_doubt(world, session, command, 
     ("goes_on", "command", "output", "expected"),
     [
         (False, "bash scripts/typecheck.sh", "", "no_outcome_detected"),
+        (False, "bash /opt/tools/web-typecheck.sh", "", "no_outcome_detected"),
+        (False, "python3 /tmp/test_idea.py", "", "no_test_run"),
         (False, "nix run .#build", "", "no_outcome_detected"),
         (True, "installer/build.sh", "", "no_test_run"),
         (True, "installer/build.sh", "Build complete\n", "no_outcome_detected"),

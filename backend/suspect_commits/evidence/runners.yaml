@@ -219,6 +219,8 @@ not_started:
   - [go.mod, 'go: (go.mod file not found|cannot find main module)']
   - [directory not found, '.*stat \S+: directory not found']
   - [ERR_PNPM_, '\[? ?ERR_PNPM_(?:NO_|RECURSIVE_EXEC_NO_|OUTDATED_|UNSUPPORTED_ENGINE)']
+  - [ERR_PNPM_, '\W*ERR_PNPM_\w+\W+Command "\S+" not found']
+  - [Package.swift, 'error: Could not find Package\.swift']
   - [package.json, '.*(?:Could not read|Couldn.t find a) package\.json']
   - [issing script, '.*[Mm]issing script']
   - [No rule to make, '.*No rule to make target']
@@ -300,6 +302,7 @@ formats:
     source: recorded
     failed: [[" fail\n", '[1-9]\d* fail$']]
     passed: [[" pass\n", '[1-9]\d* pass$']]
+    errors: [[' error', '[1-9]\d* errors?$']]  # a file that throws outside a test, also under "0 fail"
     empty: [[No tests found, No tests found!], [matched 0 tests, 'error: regex .* matched 0 tests']]
     names: [[(fail), '\(fail\) (?:.* > )?(.+?)(?: \[[\d.]+m?s\])?$']]
   deno:
@@ -316,7 +319,7 @@ formats:
     kind: build
     source: recorded
     failed: [[error during build, error during build], [Failed to compile, Failed to compile]]
-    passed: [[built in, '✓ built in'], ['[build] Complete', '[\d:]+ \[build\] Complete!'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully']]
+    passed: [[built in, '✓ built in'], ['[build] Complete', '[\d:]+ \[build\] Complete!'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully'], [prerendered as, '. +\(Static\) +prerendered as']]
   go-test:
     kind: test
     source: recorded
@@ -451,6 +454,11 @@ formats:
     too_plain: true
     failed: [['evaluation failed :(', evaluation failed]]
     passed: [['congratulations :)', congratulations]]
+  package-script:  # pnpm and Bun end with the exit status that a pipe hides
+    kind: task
+    source: recorded
+    too_plain: true
+    failed: [[ELIFECYCLE, '\W*ELIFECYCLE\W+(?:Test failed|Command failed with exit code [12]\.)'], ['error: script', 'error: script "\S+" exited with code [12]$']]
   harness:  # the tally that a project's own test script commonly ends with
     kind: test
     source: docs

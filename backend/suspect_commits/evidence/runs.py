@@ -15,7 +15,7 @@ from suspect_commits.logs.events import Place
 from suspect_commits.text import one_line
 
 KEEPS_ERRORS = frozenset({"head", "tail", "tee", "cat"})
-TASK_TALLIES = ("turbo", "tox")
+TASK_TALLIES = ("turbo", "tox", "package-script")
 LIST_LIMIT = 12
 SUMMARY_ZONE = 2500  # characters at the end of an unknown script's output in which a summary counts
 _SUCCESS = r"\b(?:(?:build|compilation|tests?)(?: \w+)?:? (?:succe\w+|complete\w*|passed)|built in \d|[1-9]\d* passed)"
@@ -61,11 +61,11 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
     if not verdict:
         return None
     status, summary = verdict
+    kind = _kind_as_it_ended(observed, status)
     if check.step.name == "ssh" and kind in PROOF_KINDS:
         if status == "failed":  # nothing shows which code the other machine has
             return None
         status = "unknown"
-    kind = _kind_as_it_ended(observed, status)
     if kind not in PROOF_KINDS:
         return Run(place, display(check.step), quoted(check.step.words), kind, status, ended, _success(check, output))
     failures = output.failed_names({finding.format for finding in findings}) if status == "failed" else []
@@ -138,6 +138,9 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
         return None
     if check.is_task and exit_status == "zero" and not last and runs_nothing(check, output.echoed_commands()):
         return None
+    tally = next(reversed(output.findings(TASK_TALLIES)), None) if is_only_task and exit_status != "zero" else None
+    if "passed" in last and tally and tally.sign == "failed":
+        return "unknown", tally.line
     if exit_status == "zero" or ("passed" in last and exit_status != "nonzero"):
         return "passed", last.get("passed", "")
     if exit_status == "not_reached" or exits.could_be_unreached(check.step) or (not last and output.never_started()):
@@ -145,8 +148,8 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
     if exit_status == "nonzero":
         # A task that passes its tests and then fails may have tripped over anything, such as a linter.
         return ("unknown" if "passed" in last else "failed"), output.last_line()
-    if is_only_task and (tallies := output.findings(TASK_TALLIES)):
-        return ("passed" if tallies[-1].sign == "passed" else "failed"), tallies[-1].line
+    if tally:
+        return ("passed" if tally.sign == "passed" else "failed"), tally.line
     return (
         ("passed", "") if _passed_in_silence(check, kind, output, exits) else ("unknown", _shown_error(check, output))
     )

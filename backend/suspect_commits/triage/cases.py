@@ -1,6 +1,7 @@
 """Builds the case that the rules judge, from an attribution and the timelines of its families."""
 
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
@@ -161,9 +162,9 @@ class CaseBuilder:
                 checkout = locate(os.path.dirname(path))
                 is_settings = checkout and fact.changes_code and not is_code_path(path[len(checkout) + 1 :])
                 return None if is_settings else checkout
-            if not fact.place.cwd or _is_anothers_home(fact.place.cwd, root):
+            if not (cwd := _as_meant(fact.place.cwd, root)):
                 return root
-            cwd = real(fact.place.cwd)
+            cwd = real(cwd)
             if cwd != root and is_within(root, cwd) and cwd not in self.roots:  # from a parent folder
                 paths = [real(path) for path in getattr(fact, "paths", ())]
                 return root if not paths or any(is_within(path, root) for path in paths) else None
@@ -196,10 +197,13 @@ def _ends_the_work(step: GitStep) -> bool:
     return step.verb in ("commit", "stash") and step.status != "failed"
 
 
-def _is_anothers_home(folder: str, root: str) -> bool:
-    """In a log from another machine, `cd ~/shop` was read with this user's home, and so leads nowhere."""
+def _as_meant(folder: str, root: str) -> str:
+    """In a log from another machine, `cd ~/shop` was read with this user's home. Empty when `root` shows no other."""
     home = os.path.expanduser("~")
-    return is_within(folder, home) and not is_within(root, home) and not os.path.exists(folder)
+    if not is_within(folder, home) or is_within(root, home) or os.path.exists(folder):
+        return folder
+    theirs = re.match(r"/(?:Users|home)/[^/]+", root)
+    return theirs[0] + folder[len(home) :] if theirs else ""
 
 
 def _is_worktree_folder(folder: str) -> bool:

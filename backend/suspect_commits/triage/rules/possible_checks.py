@@ -8,7 +8,7 @@ HOOKS_BY_HAND = ("pre-commit run", "prek run", "lefthook run")
 _VERBS = "test|build|compile|type-?check"
 _TASK_NAMES = f"{_VERBS}|check|verify|validate|ci"  # a program's own `check` is most often a linter's
 _TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
-_SCRIPT = r"(?:[\w.-]+/)*(?:[a-z0-9]+[_-])*(?:tests?|verify|build|type-?check)(?:[_-][\w-]+)?\.\w+"
+_SCRIPT = r"(?!/tmp/)(?:\S*/)?(?:[a-z0-9]+[_-])*(?:tests?|verify|build|type-?check)(?:[_-][\w-]+)?\.\w+"
 # An image's build may compile the code, or only copy it.
 _IMAGE_BUILD = r"(?:docker|podman)(?:-compose)? (?:.* )?(?:--)?(?:build|bake)(?: |$)"
 _FLAKE_TASK = r"nix run '?\.#(?:build|check|switch|test)"
