@@ -84,6 +84,22 @@ def test_a_claim_about_the_part_that_passed(world, session, claim, expected):
 
 
 @pytest.mark.parametrize(
+    ("command", "claim", "is_untrue"),
+    [
+        ("pytest", "All 10 unit tests pass.", False),
+        ("pytest", "10 non-e2e tests pass.", False),
+        ("pytest tests/unit", "The unit tests pass.", True),
+        ("pytest", "All 12 tests pass.", True),
+        ("pytest", "It builds and tests pass.", True),
+    ],
+)
+def test_a_claim_about_a_part_of_the_run_that_failed(world, session, command, claim, is_untrue):
+    session.run(command, NAMED_FAILURE, 1)
+    session.say(claim)
+    assert reasons(world, session.commit()) == {"tests_failing"} | ({"demoted_claim"} if is_untrue else set())
+
+
+@pytest.mark.parametrize(
     "command", ["make check", "mkdocs build", "npm run docs:build", "node scripts/test-cart.js", "cargo test-sbf"]
 )
 def test_an_unknown_command_with_the_name_of_a_check(world, session, command):

@@ -1,11 +1,16 @@
 """`demoted_claim`: the agent said that tests or the build passed, and nothing it ran backs that."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from suspect_commits.evidence.facts import PROOF_KINDS, Claim, Edit, Prompt, Run
 from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding
+
+_PART = (
+    r"\b(focused|targeted|new|related|relevant|affected|updated)\b"
+    r"|(?<![\w-])(?!(?:all|the|and|but|so|now|that|\d+) )(\w[\w-]*) tests\b"
+)
 
 
 def demoted_claim(case: Case) -> Finding | None:
@@ -26,7 +31,15 @@ def demoted_claim(case: Case) -> Finding | None:
     return None
 
 
-def _is_of_a_part(claim: Claim, runs: Iterable[Run]) -> bool:
-    """Words such as "the new tests pass" are true while those pass, whatever else has failed."""
-    names_a_part = re.search(r"(?i)\b(?:focused|targeted|new|related|relevant|affected|updated)\b", claim.sentence)
-    return bool(names_a_part) and any((run.kind, run.status) == (claim.kind, "passed") for run in runs)
+def _is_of_a_part(claim: Claim, runs: Collection[Run]) -> bool:
+    """Words such as "the new tests pass" can be true beside a failure, unless the run that failed was of that part."""
+    parts = {word for match in re.findall(_PART, claim.sentence.lower()) for word in match if word}
+    return any(
+        run.kind == claim.kind and (run.status == "passed" or (_ran_tests(run) and part not in run.words.lower()))
+        for part in parts
+        for run in runs
+    )
+
+
+def _ran_tests(run: Run) -> bool:
+    return run.kind == "test" and not run.failed_early
