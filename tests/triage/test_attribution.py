@@ -234,3 +234,13 @@ def test_a_line_written_at_the_root_and_in_a_package_of_a_removed_worktree(world
     session.tests_pass()
     shutil.rmtree(gone)
     assert world.verdict(world.commit("Add the settings", files)).list == "proven"
+
+
+@pytest.mark.parametrize(("committed", "expected"), [(120, "proven"), (60, "unknown")])
+def test_a_person_changes_the_value_that_the_session_had_tested(world, committed, expected):
+    world.commit("Add the timeout", {"cart.py": "timeout_seconds = 10\n"})
+    session = world.claude()
+    session.replace("cart.py", "10", "120")
+    session.tests_pass()
+    sha = world.commit("Wait longer", {"cart.py": f"timeout_seconds = {committed}\n"})
+    assert world.verdict(sha).list == expected

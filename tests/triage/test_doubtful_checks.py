@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.claude_session import code
+from support.claude_session import FAILED, PASSED, code
 from support.world import reasons
 
 CARGO_PASSED = "    Finished `dev` profile [unoptimized + debuginfo] target(s) in 1.2s\n"
@@ -403,6 +403,8 @@ def test_a_run_that_cannot_have_passed_raises_no_doubt(world, session, command, 
         (False, "bash scripts/typecheck.sh", "", "no_outcome_detected"),
         (False, "bash /opt/tools/web-typecheck.sh", "", "no_outcome_detected"),
         (False, "python3 /tmp/test_idea.py", "", "no_test_run"),
+        (False, "nix eval .#shop.drvPath", "", "no_outcome_detected"),
+        (False, "nix eval .#shop.version", "", "no_test_run"),
         (False, "nix run .#build", "", "no_outcome_detected"),
         (True, "installer/build.sh", "", "no_test_run"),
         (True, "installer/build.sh", "Build complete\n", "no_outcome_detected"),
@@ -427,4 +429,31 @@ def test_notes_written_after_a_pass_are_not_code(world, session, file, expected)
     session.write("api/cart.py", code("cart"))
     session.tests_pass()
     session.write(file, code("notes"))
+    assert reasons(world, session.commit()) == expected
+
+
+CARGO_RED = "test cart::total ... FAILED\ntest result: FAILED. 8 passed; 1 failed\n"
+CARGO_GREEN = "test result: ok. 2 passed; 0 failed\n"
+JEST_RED = "Tests:       1 failed, 3 passed, 4 total\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "red", "second", "green", "expected"),
+    [
+        ("cargo test -p shop", CARGO_RED, "cargo test -p shop stock::", CARGO_GREEN, {"tests_failing"}),
+        ("cargo test -p shop", CARGO_RED, "cargo test -p shop cart::", CARGO_GREEN, "proven"),
+        ("cargo test -p shop", CARGO_RED, "cargo test -p shop -p bank", CARGO_GREEN, "proven"),
+        ("cargo test -p shop", CARGO_RED, "cargo test -p bank", CARGO_GREEN, {"tests_failing"}),
+        ("pnpm -F web test", JEST_RED, "pnpm -F web test stock", JEST_PASSED, {"tests_failing"}),
+        ("pnpm -F web test stock", JEST_RED, "pnpm -F web test", JEST_PASSED, "proven"),
+        ("cargo test", CARGO_RED, "cargo test -- --skip cart::total", CARGO_GREEN, {"tests_failing"}),
+        ("cargo test", CARGO_RED, "cargo test -- --skip stock::", CARGO_GREEN, "proven"),
+        ("pytest", FAILED, "pytest --deselect tests/test_cart.py::test_total", PASSED, {"tests_failing"}),
+        ("pytest", FAILED, "pytest --ignore=tests/test_cart.py", PASSED, {"tests_failing"}),
+    ],
+)
+def test_a_rerun_that_leaves_out_what_failed(world, session, first, red, second, green, expected):
+    session.write("core/schema.sql", code("cart"))
+    session.run(first, red, 1)
+    session.run(second, green)
     assert reasons(world, session.commit()) == expected

@@ -1,7 +1,7 @@
 """Recognises a step as a check from its words: its kind, and which tests it was limited to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from suspect_commits.evidence.shell import Step, parse_script, resolve
@@ -22,6 +22,7 @@ class Check(NamedTuple):
     paths: list[str]
     filters: list[str]
     is_task: bool = False
+    packages: Sequence[str] = ()
 
 
 def recognise(step: Step) -> Check | None:
@@ -51,7 +52,8 @@ def recognise(step: Step) -> Check | None:
             kind = ""
     operands = arguments.operands if tool.operands in ("paths", "filters") else []
     paths, filters = _selection(operands, cwd, all_paths=tool.operands == "paths")
-    return Check(step, kind, tool, cwd, paths, filters + arguments.values(tool.filters))
+    filters += arguments.values(tool.filters)
+    return Check(step, kind, tool, cwd, paths, filters, packages=arguments.values(tool.packages))
 
 
 def kind_of_name(name: str) -> str:
@@ -86,9 +88,9 @@ def _steps_of(commands: Iterable[str]) -> list[Step]:
 
 def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | None:
     operands = [word for word in arguments.operands if "=" not in word]
-    filters = arguments.values(tool.filters)
+    filters, packages = arguments.values(tool.filters), arguments.values(tool.packages)
     if operands[:1] == ["workspace"]:
-        filters, operands = operands[1:2], operands[2:]
+        packages, operands = operands[1:2], operands[2:]
     is_wrapper = bool(operands[1:]) and operands[0].endswith("env")  # `pnpm with-env pnpm test`
     inner = table().find(operands[is_wrapper:])
     if inner and (inner[0].role == "runner" or (is_wrapper and inner[0].role == "task")):  # `pnpm vitest run`
@@ -106,7 +108,7 @@ def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | Non
         kinds = [kind_of_name(name) or "test" for names in filters for name in names.split(",")]
         kind = next(kind for kind in ("test", "build", "lint") if kind in kinds)
     paths, named = _selection(extra, cwd, all_paths=False)
-    return Check(step, kind, None, cwd, paths, filters + named, is_task=True)
+    return Check(step, kind, None, cwd, paths, filters + named, is_task=True, packages=packages)
 
 
 def _script(step: Step) -> Check | None:

@@ -40,6 +40,7 @@ class Run(NamedTuple):
     fixed_by_tests: bool = False  # a compile, which a test run of the same code repeats
     failed_early: bool = False  # no test is seen to fail, only the compiler or the exit status
     is_opaque: bool = False  # an unknown script or program ran it, perhaps in some other folder
+    packages: Sequence[str] = ()  # those of a workspace that it was limited to
 
 
 Verb = Literal["commit", "push", "switch", "branch", "stash", "unstash", "merge", "discard", "write", "pull_request"]

@@ -10,6 +10,7 @@
 #   kind        test, build, ci, lint (never proof) or query (it only looks something up)
 #   output      the `formats` that it prints
 #   filters     flags whose value limits the tests that run
+#   packages    flags whose value is a package to run in; filters then narrow it further
 #   operands    what its other words are: paths (default), filters, goals (judged like task names) or ignored
 #   build_only  flags with which a test runner only compiles
 #   needs       text that its arguments must hold
@@ -126,7 +127,8 @@ runners:
     kind: test
     output: cargo-test nextest rustc rtk-test
     operands: filters
-    filters: -p --package --test -E
+    filters: --test -E
+    packages: -p --package
     folder: --manifest-path
     valued: --features -F --target -j --bin --test-threads --skip --profile
     no_run: --list
@@ -139,7 +141,7 @@ runners:
     output: rustc rtk-build
     operands: ignored
     compiles: true
-  maven: {commands: [mvn, mvnw], kind: build, output: surefire maven, operands: goals, filters: -Dtest -pl, valued: -f -P -T, build_only: -DskipTests -Dmaven.test.skip, compiles: true}
+  maven: {commands: [mvn, mvnw], kind: build, output: surefire maven, operands: goals, filters: -Dtest, packages: -pl, valued: -f -P -T, build_only: -DskipTests -Dmaven.test.skip, compiles: true}
   gradle: {commands: [gradle, gradlew], kind: build, output: gradle, operands: goals, filters: --tests, valued: -x, folder: -p, compiles: true}
   dotnet-test: {commands: [dotnet test], kind: test, output: dotnet-test msbuild, filters: --filter, valued: -c --configuration -v --verbosity -l --logger -f, no_run: --list-tests -t}
   dotnet-build: {commands: [dotnet build, dotnet publish, msbuild], kind: build, output: msbuild, valued: -c --configuration -v --verbosity -o -f -r, compiles: true}
@@ -181,9 +183,10 @@ tasks:
     commands: [npm run, npm run-script, npm, pnpm run, pnpm, yarn run, yarn, bun run, bun, deno task]
     valued: -e --eval --print
     folder: --prefix -C --dir --cwd
-    filters: -w --workspace --filter -F -t
+    filters: -t
+    packages: -w --workspace --filter -F
   bun-workspaces: {commands: [bun --filter], operands: goals}
-  monorepo: {commands: [turbo run, turbo, nx run, nx run-many, nx affected, nx, lerna run], filters: --filter -p --projects, operands: goals}
+  monorepo: {commands: [turbo run, turbo, nx run, nx run-many, nx affected, nx, lerna run], packages: --filter -p --projects, operands: goals}
   tox: {commands: [tox, nox], kind: test, filters: -e -s, no_run: -l --list}
   bazel: {commands: [bazel, bazelisk]}
   rake: {commands: [rake, composer run, composer, hatch run, hatch, invoke, poe, sbt, flutter, dart, zig build, stack, cabal]}

@@ -75,6 +75,7 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
         place, display(check.step), quoted(check.step.words), kind, status, ended, one_line(summary.strip("= "), 120),
         check.runner.name if check.runner else "", _short(check.paths, 300), _short(check.filters, 200),
         _short(failures, 160), compiles and kind == "build", failed_early, not (check.runner or check.is_task),
+        _short(check.packages, 200),
     )  # fmt: skip
 
 

@@ -29,6 +29,7 @@ class Tool(NamedTuple):
     compiles: bool
     needs: str
     after: frozenset[str]
+    packages: frozenset[str]
 
 
 class Arguments(NamedTuple):
@@ -137,8 +138,9 @@ def _tool(name: str, role: str, entry: dict[str, Any]) -> Tool:
         return frozenset(entry.get(field, "").split())
 
     return Tool(
-        name, role, entry.get("kind", ""), words("output"), words("valued") | words("folder") | words("filters"),
+        name, role, entry.get("kind", ""), words("output"),
+        words("valued") | words("folder") | words("filters") | words("packages"),
         words("folder"), words("filters"), words("no_run"), words("build_only"), entry.get("operands", "paths"),
         entry.get("skip", 0), entry.get("silent", False), entry.get("compiles", False), entry.get("needs", ""),
-        words("after"),
+        words("after"), words("packages"),
     )  # fmt: skip

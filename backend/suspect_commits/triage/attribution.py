@@ -74,7 +74,8 @@ class Attributor:
         for family, row in makers.items():
             self._spent.spend_files(commit, family, (name for file in files for name in file.names), row.at)
         is_explained = any(author.family in makers or author.match != "lines" for author in authors) or (
-            bool(authors) and _code_share(authors, shares, files) >= EXPLAINED_SHARE
+            any(_may_have_added(author, shares, files) for author in authors)
+            and _code_share(authors, shares, files) >= EXPLAINED_SHARE
         )
         return Attribution(sorted(authors, key=lambda a: (-a.lines, min(a.family))), makers, is_explained)
 
@@ -157,6 +158,12 @@ class Attributor:
 
 def _adds_code(file: File) -> bool:
     return file.changes_code and bool(file.added.distinctive - file.moved - file.added.comments)
+
+
+def _may_have_added(author: Author, shares: dict[Family, list[Ownership]], files: list[File]) -> bool:
+    """False when it only took the old lines away, and someone else wrote what stands in their place."""
+    has_opaque_edits = len(author.edits) > len({id(ownership.edit) for ownership in shares[author.family]})
+    return author.adds_code or has_opaque_edits or not any(map(_adds_code, files))
 
 
 def _in_order(edits: Iterable[Candidate]) -> list[Candidate]:

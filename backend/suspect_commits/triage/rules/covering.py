@@ -1,12 +1,14 @@
 """Whether a later run repeats the tests that an earlier one saw fail."""
 
 import re
+from collections.abc import Sequence
 
 from suspect_commits.evidence.facts import Run
 from suspect_commits.triage.folders import is_within
 from suspect_commits.triage.rules.possible_checks import could_be_a_check
 
 SEPARATE_SUITES = ("integration", "e2e")
+SKIPPED = r" (?:--?skip|--deselect|--ignore)[= ]'?(?:[^\s']*/)?([^\s']+)"
 WHOLE_PROJECT = r"\b(?:ci|all|check|verify)\b"
 
 
@@ -17,7 +19,7 @@ def covers(run: Run, failure: Run) -> bool:
         return (failure.fixed_by_tests and run.kind == "test") or (run.kind, run.status) == ("ci", "passed")
     if run.kind == "ci":  # reading a failed job's log is no new result
         return run.status == "passed" or run.runner == failure.runner
-    if run.runner and failure.runner and run.runner != failure.runner:
+    if (run.runner and failure.runner and run.runner != failure.runner) or _skips_a_failure(run, failure):
         return False
     return _names_the_failures(run, failure) or _includes(run, failure) or _is_retyped(run, failure)
 
@@ -42,8 +44,9 @@ def overlaps(run: Run, failure: Run) -> bool:
 
 
 def _includes(run: Run, failure: Run) -> bool:
-    if run.filters and not (failure.filters and all(_selects(run, name) for name in failure.filters)):
-        return False
+    for ours, theirs in ((run.filters, failure.filters), (run.packages, failure.packages)):
+        if ours and not (theirs and all(_selects(ours, name) for name in theirs)):
+            return False
     leaves_out_suite = any(suite in failure.words and suite not in run.words for suite in SEPARATE_SUITES)
     if leaves_out_suite and not (run.runner or failure.runner or re.search(WHOLE_PROJECT, run.words)):
         return False
@@ -51,6 +54,11 @@ def _includes(run: Run, failure: Run) -> bool:
         return False  # the unit tests alone, after the whole suite failed
     wanted, ran = failure.paths or [failure.place.cwd], run.paths or [run.place.cwd]
     return all(any(not folder or not path or is_within(path, folder) for folder in ran) for path in wanted)
+
+
+def _skips_a_failure(run: Run, failure: Run) -> bool:
+    skipped = re.findall(SKIPPED, run.words)
+    return any(_selects(skipped, name) for name in failure.failures)
 
 
 def _is_retyped(run: Run, failure: Run) -> bool:
@@ -67,7 +75,7 @@ def _names_the_failures(run: Run, failure: Run) -> bool:
     files = [name.partition("::")[0] for name in failure.failures if "/" in name or ".py" in name]
     tests = [name for name in failure.failures if name not in files]
     if run.filters:
-        return bool(tests) and all(_selects(run, name) for name in tests)
+        return bool(tests) and all(_selects(run.filters, name) for name in tests)
     return bool(files and run.paths) and all(any(_holds(path, file) for path in run.paths) for file in files)
 
 
@@ -77,8 +85,8 @@ def _holds(path: str, file: str) -> bool:
     return any(path.endswith("/" + "/".join(parts[:length])) for length in range(1, len(parts) + 1))
 
 
-def _selects(run: Run, name: str) -> bool:
+def _selects(filters: Sequence[str], name: str) -> bool:
     """Filters are read as lists of alternatives; a pattern from a log is never compiled."""
-    alternatives = (part for text in run.filters for part in re.split(r"\||\bor\b|[()]", text))
+    alternatives = (part for text in filters for part in re.split(r"\||\bor\b|[()]", text))
     fragments = (re.split(r"\.?\*|/", part.strip(" ^$"))[0] for part in alternatives)
     return any(fragment and fragment in name for fragment in fragments)

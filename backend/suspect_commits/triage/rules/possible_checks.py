@@ -11,7 +11,7 @@ _TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
 _SCRIPT = r"(?!/tmp/)(?:\S*/)?(?:[a-z0-9]+[_-])*(?:tests?|verify|build|type-?check)(?:[_-][\w-]+)?\.\w+"
 # An image's build may compile the code, or only copy it.
 _IMAGE_BUILD = r"(?:docker|podman)(?:-compose)? (?:.* )?(?:--)?(?:build|bake)(?: |$)"
-_FLAKE_TASK = r"nix run '?\.#(?:build|check|switch|test)"
+_FLAKE_TASK = r"nix run '?\.#(?:build|check|switch|test)|nix eval .*\.drvPath"
 
 
 def could_be_a_check(fact: Fact) -> bool:
