@@ -100,6 +100,22 @@ def test_a_claim_about_a_part_of_the_run_that_failed(world, session, command, cl
 
 
 @pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (["status.yaml"], {"stale_proof"}),
+        (["tax.py", "status.yaml"], {"stale_proof", "demoted_claim"}),
+        (["_bmad-output/sprint-status.yaml"], "proven"),
+    ],
+)
+def test_a_pass_is_reported_after_only_data_has_changed(world, session, files, expected):
+    session.tests_pass()
+    for number, file in enumerate(files):
+        session.write(file, code(f"later{number}"))
+    session.say("The tests pass.")
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
     "command", ["make check", "mkdocs build", "npm run docs:build", "node scripts/test-cart.js", "cargo test-sbf"]
 )
 def test_an_unknown_command_with_the_name_of_a_check(world, session, command):

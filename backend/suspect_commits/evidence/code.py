@@ -24,6 +24,7 @@ _SETTINGS_NAMES = tuple(
 )
 _CI_FOLDERS = (".git", ".circleci/", ".buildkite/", ".ci/", ".husky/", ".devcontainer/", ".vscode/")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts")
+_DOCUMENT_FOLDERS = ("docs/", "doc/", "_bmad-output/")  # the BMAD method's agents keep their plans in the last
 _DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".feature", ".html", ".csv", ".mmd", ".puml", ".excalidraw")
 _SLASHES = ("//", "/*", "* ", "*/", "{/*")
 _COMMENT_MARKS = {
@@ -70,7 +71,7 @@ def is_code_path(path: str) -> bool:
     """For a path from the repository's root. A hidden folder holds settings, but for scripts outside CI and hooks."""
     if path.startswith(".") and (path.startswith(_CI_FOLDERS) or not path.endswith(_SCRIPT_SUFFIXES)):
         return False
-    holds_documents = path.startswith(("docs/", "doc/")) or "/tmp/" in f"/{path}"
+    holds_documents = path.startswith(_DOCUMENT_FOLDERS) or "/tmp/" in f"/{path}"
     return is_code_file(path) and not (holds_documents and path.endswith(_DOCUMENT_SUFFIXES))
 
 

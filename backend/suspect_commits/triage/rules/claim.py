@@ -7,6 +7,7 @@ from suspect_commits.evidence.facts import PROOF_KINDS, Claim, Edit, Prompt, Run
 from suspect_commits.evidence.risk import same_check
 from suspect_commits.triage.rules.case import Case, Finding
 
+DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".csv")
 _PART = (
     r"\b(focused|targeted|new|related|relevant|affected|updated)\b"
     r"|(?<![\w-])(?!(?:all|the|and|but|so|now|that|\d+) )(\w[\w-]*) tests\b"
@@ -17,6 +18,7 @@ def demoted_claim(case: Case) -> Finding | None:
     latest: dict[str, Run] = {}  # by kind; under "any" the latest check of all
     by_check: dict[tuple[str, str, str], Run] = {}
     could_be_backed = False
+    is_about_the_same_code = _only_data_changed_since_a_pass(case)
     for fact in case.after:
         if isinstance(fact, Prompt) or (isinstance(fact, Edit) and fact.changes_code):
             break
@@ -26,9 +28,20 @@ def demoted_claim(case: Case) -> Finding | None:
             could_be_backed |= fact.kind != "lint" and fact.status != "failed"
         elif isinstance(fact, Claim) and not (could_be_backed or fact.admits_failure):
             checks = [latest[kind] for kind in ("any", fact.kind) if kind in latest]
-            if all(run.status == "failed" for run in checks) and not _is_of_a_part(fact, by_check.values()):
+            is_unbacked = all(run.status == "failed" for run in checks) if checks else not is_about_the_same_code
+            if is_unbacked and not _is_of_a_part(fact, by_check.values()):
                 return Finding("demoted_claim", fact, checks[-1:])
     return None
+
+
+def _only_data_changed_since_a_pass(case: Case) -> bool:
+    """To report a pass after noting it in a status file, or after raising a version, is no untruth."""
+    for fact in reversed(case.before):
+        if isinstance(fact, Edit) and fact.changes_code and not fact.path.endswith(DATA_SUFFIXES):
+            break
+        if isinstance(fact, Run) and fact.kind in PROOF_KINDS:
+            return fact.status == "passed" and isinstance(case.start, Edit)
+    return False
 
 
 def _is_of_a_part(claim: Claim, runs: Collection[Run]) -> bool:
