@@ -64,6 +64,7 @@ def test_a_runner_that_dies_before_any_test_is_no_red_suite(world, session):
         ("go test ./shop/...", "pattern ./shop/...: no such folder\nFAIL\t./shop/... [setup failed]\nFAIL\n"),
         ("pnpm test", " ERR_PNPM_UNSUPPORTED_ENGINE  Unsupported environment\n"),
         ("go test ./...", "no packages to test\n"),
+        ("swift test", "error: Could not find Package.swift in this directory or any of its parent directories.\n"),
         ("cargo test", "error: test failed, to rerun pass `--lib`\n  could not execute process `a` (never executed)\n"),
     ],
 )
