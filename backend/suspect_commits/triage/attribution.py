@@ -74,8 +74,7 @@ class Attributor:
         for family, row in makers.items():
             self._spent.spend_files(commit, family, (name for file in files for name in file.names), row.at)
         is_explained = any(author.family in makers or author.match != "lines" for author in authors) or (
-            any(_may_have_added(author, shares, files) for author in authors)
-            and _code_share(authors, shares, files) >= EXPLAINED_SHARE
+            bool(authors) and _code_share(authors, shares, files) >= EXPLAINED_SHARE
         )
         return Attribution(sorted(authors, key=lambda a: (-a.lines, min(a.family))), makers, is_explained)
 
@@ -160,12 +159,6 @@ def _adds_code(file: File) -> bool:
     return file.changes_code and bool(file.added.distinctive - file.moved - file.added.comments)
 
 
-def _may_have_added(author: Author, shares: dict[Family, list[Ownership]], files: list[File]) -> bool:
-    """False when it only took the old lines away, and someone else wrote what stands in their place."""
-    has_opaque_edits = len(author.edits) > len({id(ownership.edit) for ownership in shares[author.family]})
-    return author.adds_code or has_opaque_edits or not any(map(_adds_code, files))
-
-
 def _in_order(edits: Iterable[Candidate]) -> list[Candidate]:
     return sorted(edits, key=lambda edit: edit.row.at)
 
@@ -190,6 +183,8 @@ def _code_share(authors: list[Author], shares: dict[Family, list[Ownership]], fi
         keys.setdefault(ownership.file, set()).update(ownership.keys)
     matched = {id(ownership.edit) for author in authors for ownership in shares[author.family]}
     opaque = {edit.name for author in authors for edit in author.edits if id(edit) not in matched}
+    if not (opaque or any(author.adds_code for author in authors)) and any(map(_adds_code, files)):
+        return 0.0  # they only took the old lines away, and someone else wrote what stands in their place
     own = total = 0
     for file in (file for file in files if (file.changes_code if has_code else not file.is_lock)):
         lines = (file.added.distinctive | file.removed.distinctive) - file.moved

@@ -29,9 +29,9 @@ def finding_severity(finding: Finding, authorship: Authorship) -> str:
     reason, fact = finding.reason, finding.fact
     doubts = int(finding.may_be_outdated or (authorship.is_superseded and reason in ("tests_failing", "loop")))
     if reason == "tests_failing" and isinstance(fact, Run):
-        doubts += (not (_is_red_suite(fact) and authorship.is_answerable)) + (not authorship.is_its_work)
+        doubts += (not (is_red_suite(fact) and authorship.is_answerable)) + (not authorship.is_its_work)
     elif reason == "loop" and isinstance(fact, Run):
-        doubts = max(doubts + (not authorship.is_answerable), not _is_red_suite(fact))
+        doubts = max(doubts + (not authorship.is_answerable), not is_red_suite(fact))
     elif reason == "demoted_claim":
         doubts += not authorship.is_answerable
     elif reason in ("stale_proof", "no_test_run"):
@@ -39,7 +39,7 @@ def finding_severity(finding: Finding, authorship: Authorship) -> str:
     return SEVERITIES[min(SEVERITIES.index(SEVERITY[reason]) + doubts, len(SEVERITIES) - 1)]
 
 
-def _is_red_suite(run: Run) -> bool:
+def is_red_suite(run: Run) -> bool:
     return run.kind == "test" and not run.failed_early
 
 
