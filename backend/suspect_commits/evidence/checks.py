@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from suspect_commits.evidence.shell import Step, parse_script, resolve
@@ -54,6 +55,15 @@ def recognise(step: Step) -> Check | None:
     paths, filters = _selection(operands, cwd, all_paths=tool.operands == "paths")
     filters += arguments.values(tool.filters)
     return Check(step, kind, tool, cwd, paths, filters, packages=arguments.values(tool.packages))
+
+
+def left_out(check: Check) -> list[str]:
+    """The last part of each name that it is told to skip. A task may hand any runner's flags on."""
+    flags = check.runner.skips if check.runner else table().skips
+    options = ((*word.partition("="), following) for word, following in pairwise([*check.step.words, ""]))
+    return [
+        (value or following).rstrip("/").rpartition("/")[2] for flag, _, value, following in options if flag in flags
+    ]
 
 
 def kind_of_name(name: str) -> str:

@@ -41,6 +41,7 @@ class Run(NamedTuple):
     failed_early: bool = False  # no test is seen to fail, only the compiler or the exit status
     is_opaque: bool = False  # an unknown script or program ran it, perhaps in some other folder
     packages: Sequence[str] = ()  # those of a workspace that it was limited to
+    skipped: Sequence[str] = ()  # the tests and files that it was told to leave out
 
 
 Verb = Literal["commit", "push", "switch", "branch", "stash", "unstash", "merge", "discard", "write", "pull_request"]

@@ -10,6 +10,7 @@
 #   kind        test, build, ci, lint (never proof) or query (it only looks something up)
 #   output      the `formats` that it prints
 #   filters     flags whose value limits the tests that run
+#   skips       flags whose value names tests or files to leave out
 #   packages    flags whose value is a package to run in; filters then narrow it further
 #   operands    what its other words are: paths (default), filters, goals (judged like task names) or ignored
 #   build_only  flags with which a test runner only compiles
@@ -73,7 +74,8 @@ runners:
     kind: test
     output: pytest rtk-test
     filters: -k -m
-    valued: -n -p -c -o -W --tb --maxfail --timeout --cov --cov-report --rootdir --ignore --deselect --durations
+    skips: --ignore --deselect
+    valued: -n -p -c -o -W --tb --maxfail --timeout --cov --cov-report --rootdir --durations
     no_run: --collect-only --co --fixtures --markers --setup-plan
   unittest: {commands: [unittest, unittest discover], kind: test, output: unittest, operands: filters, filters: -k, valued: -s -p -t}
   django: {commands: [manage.py test, python manage.py test, django-admin test], kind: test, output: unittest, operands: filters}
@@ -83,6 +85,7 @@ runners:
     kind: test
     output: jest
     filters: -t --testNamePattern --testPathPattern --testPathPatterns
+    skips: --testPathIgnorePatterns
     valued: -c --config --maxWorkers -w
     no_run: --listTests --showConfig
   vitest:
@@ -90,11 +93,12 @@ runners:
     kind: test
     output: vitest rtk-test
     filters: -t --testNamePattern --project
+    skips: --exclude
     valued: -c --config --reporter --pool
     folder: --root
-  mocha: {kind: test, output: mocha, filters: -g --grep, valued: -r --require --timeout -R --reporter}
-  playwright: {commands: [playwright test], kind: test, output: playwright rtk-test, filters: -g --grep --project, valued: -c --config --reporter --workers, no_run: --list}
-  node-test: {commands: [node --test, tsx --test], kind: test, output: node, filters: --test-name-pattern, valued: --import --require}
+  mocha: {kind: test, output: mocha, filters: -g --grep, skips: --ignore --exclude, valued: -r --require --timeout -R --reporter}
+  playwright: {commands: [playwright test], kind: test, output: playwright rtk-test, filters: -g --grep --project, skips: --grep-invert, valued: -c --config --reporter --workers, no_run: --list}
+  node-test: {commands: [node --test, tsx --test], kind: test, output: node, filters: --test-name-pattern, skips: --test-skip-pattern, valued: --import --require}
   bun-test: {commands: [bun test], kind: test, output: bun, filters: -t --test-name-pattern, valued: --timeout, folder: --cwd}
   deno-test: {commands: [deno test], kind: test, output: deno, filters: --filter}
   tsc: {commands: [tsc, vue-tsc, tsgo], kind: build, output: tsc rtk-build, valued: -p --project, operands: ignored, silent: true, no_run: --init --showConfig -v}
@@ -117,7 +121,8 @@ runners:
     kind: test
     output: go-test go-build rtk-test
     filters: -run -bench -fuzz
-    valued: -tags -count -timeout -p -parallel -coverprofile -o -skip --format
+    skips: -skip
+    valued: -tags -count -timeout -p -parallel -coverprofile -o --format
     folder: -C
     no_run: -list -n
     build_only: -c
@@ -130,7 +135,8 @@ runners:
     filters: --test -E
     packages: -p --package
     folder: --manifest-path
-    valued: --features -F --target -j --bin --test-threads --skip --profile
+    skips: --skip
+    valued: --features -F --target -j --bin --test-threads --profile
     no_run: --list
     build_only: --no-run
   cargo-build:

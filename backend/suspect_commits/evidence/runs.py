@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from suspect_commits.evidence.checks import Check, kinds_run_by, only_silent_runners, runs_nothing
+from suspect_commits.evidence.checks import Check, kinds_run_by, left_out, only_silent_runners, runs_nothing
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, Run, Status
 from suspect_commits.evidence.output import FAILURE_SIGNS, Finding, Output
@@ -75,7 +75,7 @@ def as_run(observed: Observed, output: Output, exits: Exits, place: Place, ended
         place, display(check.step), quoted(check.step.words), kind, status, ended, one_line(summary.strip("= "), 120),
         check.runner.name if check.runner else "", _short(check.paths, 300), _short(check.filters, 200),
         _short(failures, 160), compiles and kind == "build", failed_early, not (check.runner or check.is_task),
-        _short(check.packages, 200),
+        _short(check.packages, 200), _short(left_out(check), 200),
     )  # fmt: skip
 
 

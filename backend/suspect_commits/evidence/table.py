@@ -30,6 +30,7 @@ class Tool(NamedTuple):
     needs: str
     after: frozenset[str]
     packages: frozenset[str]
+    skips: frozenset[str]
 
 
 class Arguments(NamedTuple):
@@ -46,6 +47,7 @@ class Table:
         self.task_words = {word: kind for kind, words in data["task_words"].items() for word in words.split()}
         self.inert = frozenset(data["inert"].split())
         self.not_started: list[list[str]] = data["not_started"]
+        self.skips = frozenset(flag for entry in data["runners"].values() for flag in entry.get("skips", "").split())
         self._by_first_word: dict[str, list[tuple[list[str], Tool]]] = {}
         for role in ("wrapper", "runner", "task"):
             for name, entry in data[f"{role}s"].items():
@@ -139,8 +141,8 @@ def _tool(name: str, role: str, entry: dict[str, Any]) -> Tool:
 
     return Tool(
         name, role, entry.get("kind", ""), words("output"),
-        words("valued") | words("folder") | words("filters") | words("packages"),
+        words("valued") | words("folder") | words("filters") | words("packages") | words("skips"),
         words("folder"), words("filters"), words("no_run"), words("build_only"), entry.get("operands", "paths"),
         entry.get("skip", 0), entry.get("silent", False), entry.get("compiles", False), entry.get("needs", ""),
-        words("after"), words("packages"),
+        words("after"), words("packages"), words("skips"),
     )  # fmt: skip

@@ -8,6 +8,7 @@ from suspect_commits.git.repo import Git, Repo
 
 # own: a checkout of this repository. away: gone, or another clone, so only content can tie it to a commit.
 Standing = Literal["own", "away", "foreign"]
+SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/")
 
 
 def is_within(path: str, folder: str) -> bool:

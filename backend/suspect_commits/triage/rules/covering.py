@@ -8,7 +8,6 @@ from suspect_commits.triage.folders import is_within
 from suspect_commits.triage.rules.possible_checks import could_be_a_check
 
 SEPARATE_SUITES = ("integration", "e2e")
-SKIPPED = r" (?:--?skip|--deselect|--ignore)[= ]'?(?:[^\s']*/)?([^\s']+)"
 WHOLE_PROJECT = r"\b(?:ci|all|check|verify)\b"
 
 
@@ -57,8 +56,7 @@ def _includes(run: Run, failure: Run) -> bool:
 
 
 def _skips_a_failure(run: Run, failure: Run) -> bool:
-    skipped = re.findall(SKIPPED, run.words)
-    return any(_selects(skipped, name) for name in failure.failures)
+    return any(_selects(run.skipped, name) for name in failure.failures)
 
 
 def _is_retyped(run: Run, failure: Run) -> bool:

@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from suspect_commits.evidence.facts import Claim, Edit, Fact, GitStep, Prompt, Run
-from suspect_commits.triage.folders import is_within
-
-SCRATCH = ("/dev/", "/tmp/", "/private/tmp/", "/var/folders/")
+from suspect_commits.triage.folders import SCRATCH, is_within
 
 
 class Holding:

@@ -3,12 +3,13 @@
 import re
 
 from suspect_commits.evidence.facts import Fact, Prompt, Run
+from suspect_commits.triage.folders import SCRATCH
 
 HOOKS_BY_HAND = ("pre-commit run", "prek run", "lefthook run")
 _VERBS = "test|build|compile|type-?check"
 _TASK_NAMES = f"{_VERBS}|check|verify|validate|ci"  # a program's own `check` is most often a linter's
 _TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
-_SCRIPT = r"(?!/tmp/)(?:\S*/)?(?:[a-z0-9]+[_-])*(?:tests?|verify|build|type-?check)(?:[_-][\w-]+)?\.\w+"
+_SCRIPT = r"(?:\S*/)?(?:[a-z0-9]+[_-])*(?:tests?|verify|build|type-?check)(?:[_-][\w-]+)?\.\w+"
 # An image's build may compile the code, or only copy it.
 _IMAGE_BUILD = r"(?:docker|podman)(?:-compose)? (?:.* )?(?:--)?(?:build|bake)(?: |$)"
 _FLAKE_TASK = r"nix run '?\.#(?:build|check|switch|test)|nix eval .*\.drvPath"
@@ -20,12 +21,24 @@ def could_be_a_check(fact: Fact) -> bool:
         return fact.reports_a_check
     if not isinstance(fact, Run) or fact.kind or fact.status == "failed":
         return False
-    words = [word for word in fact.words.partition("'")[0].split() if not word.startswith("-")][:3]
+    words = _leading_words(fact.words)
+    is_throwaway = any(folder in fact.words.replace(fact.place.cwd, "") for folder in SCRATCH)
     names = _TASK_NAMES if re.match(_TASK_RUNNER, fact.words) else _VERBS
     return (
         fact.words.startswith(HOOKS_BY_HAND)
-        or (bool(fact.summary) and "/tmp/" not in fact.words.replace(fact.place.cwd, ""))
+        or (bool(fact.summary) and not is_throwaway)
         or bool(re.match(f"{_IMAGE_BUILD}|{_FLAKE_TASK}", fact.words))
         or any(re.fullmatch(rf"(?:[\w-]+:)*(?:{names})(?:[:-][\w:-]+)?", word) for word in words[1:])
-        or any(re.fullmatch(_SCRIPT, word) for word in words[:2])
+        or any(re.fullmatch(_SCRIPT, word) and not word.startswith(SCRATCH) for word in words[:2])
     )
+
+
+def _leading_words(command: str) -> list[str]:
+    """The program and its subcommands. An option after a subcommand ends them: `search --pattern test` is no test."""
+    words: list[str] = []
+    for word in command.partition("'")[0].split():
+        if not word.startswith("-"):
+            words.append(word)
+        elif len(words) > 1:
+            break
+    return words[:3]
