@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import sqlite3
 import time
@@ -9,7 +10,7 @@ import pytest
 
 from support import recordings
 from support.claude_session import code
-from support.entire import BRANCH, carried_text, commit_with_checkpoint, save_checkpoint, store, trailer
+from support.entire import BRANCH, REFS, carried_text, commit_with_checkpoint, save_checkpoint, store, trailer
 from support.world import suspect, verdict_in
 from suspect_commits.folders import index_path
 from suspect_commits.git.history import list_commits
@@ -20,6 +21,7 @@ from suspect_commits.triage import carried_choice, prompt
 from suspect_commits.triage.pipeline import triage
 
 A, B, C = "a1" * 6, "b2" * 6, "c3" * 6
+ULID, OTHER_ULID = "01K9TQ8ZP7X3F5M2WVJ4CNRB6D", "01K9TQ9AAAX3F5M2WVJ4CNRB7E"
 
 
 def forget_local_logs(world):
@@ -200,6 +202,40 @@ def test_a_checkpoint_that_is_not_here_is_named_with_its_cure(world):
     assert f"had no log on {BRANCH}" in notes(world.report())
 
 
+def test_checkpoints_in_refs_of_their_own_are_read_once_fetched_as_the_report_says(world, tmp_path):
+    proven = commit_with_checkpoint(worked(world, passes=True), ULID)
+    session = worked(world, "tax")
+    session.tests_fail()
+    failing = commit_with_checkpoint(session, OTHER_ULID)
+    on_branch = commit_with_checkpoint(worked(world, "stock"), A)
+    forget_local_logs(world)
+    clone = tmp_path / "clone"
+    world.git("clone", "-q", world.repo, clone)
+
+    report = world.report("--base", "origin/main", repo=clone)
+    assert [verdict_in(report, sha).entry.get("agent_hint") for sha in (proven, failing)] == ["entire_checkpoint"] * 2
+    world.git(*shlex.split(notes(report).split("`")[1])[1:], cwd=clone)
+
+    report = world.report("--base", "origin/main", repo=clone)
+    assert (verdict_in(report, proven).list, verdict_in(report, failing).reasons) == ("proven", {"tests_failing"})
+    assert verdict_in(report, on_branch).reasons == {"no_test_run"} and "checkpoint" not in notes(report)
+    assert f"{BRANCH} and {REFS}: 3 sessions (source: repository)" in report["checked"]
+    [evidence] = report["suspect"][0]["sessions"][0]["evidence"]
+    assert "pytest -q" in world.git("show", evidence["log"], cwd=clone).split("\n")[evidence["log_line"] - 1]
+
+
+def test_an_older_checkpoint_that_was_moved_to_a_ref_is_read_with_its_subagent(world):
+    session = world.claude()
+    session.say("I will hand this on.")
+    helper = worked(world, session=session.subagent("a1"))
+    sha = session.commit(trailer(A))
+    tasks = {"tasks/toolu_1/agent-a1.jsonl": carried_text(helper)}
+    save_checkpoint(world, A, {session.id: carried_text(session)}, tasks, own_ref=True)
+    forget_local_logs(world)
+    [author] = verdict_in(world.report(), sha).entry["sessions"]
+    assert (author["session_id"], author["match"], author["reasons"]) == (session.id, "lines", ["no_test_run"])
+
+
 def test_a_log_over_the_size_limit_is_named(world, monkeypatch):
     sha = commit_with_checkpoint(worked(world), A)
     forget_local_logs(world)
@@ -303,6 +339,15 @@ def test_a_tree_that_names_billions_of_paths_is_cut_short(world):
     assert "too large to list" in notes(world.report())
 
 
+def test_a_refs_tree_that_names_billions_of_paths_is_cut_short(world):
+    world.commit(trailer(ULID), {"cart.py": code("cart")})
+    tree = world.git("mktree", stdin="")
+    for _ in range(3):
+        tree = world.git("mktree", stdin="".join(f"040000 tree {tree}\t{'x' * 200}{n}\n" for n in range(1000)))
+    world.git("update-ref", f"{REFS}/{ULID[-2:]}/{ULID}", world.git("commit-tree", "-m", "Checkpoint", tree))
+    assert "too large to list" in notes(world.report())
+
+
 @pytest.mark.parametrize(
     ("co_author", "hint"),
     [
@@ -328,8 +373,7 @@ def test_a_git_ai_note_is_a_hint_only_when_it_names_an_agent(world, spread):
         sha = world.commit("Change the cart", {"cart.py": code(f"cart{len(hints)}")})
         note = (f"cart.py\n  {line}\n" if line else "") + "---\n" + json.dumps({"prompts": {}, "n": 1}, indent=2)
         if spread:
-            store(world, {f"{sha[:2]}/{sha[2:]}": note}, "notes")
-            world.git("update-ref", "refs/notes/ai", "refs/heads/notes")
+            store(world, {f"{sha[:2]}/{sha[2:]}": note}, "refs/notes/ai")
         else:
             world.git("notes", "--ref=ai", "add", "-m", note)
         hints[sha] = hint

@@ -1,5 +1,6 @@
 """Lists folders of a tree and reads blobs, in bounded memory, from a branch that anyone may have written."""
 
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,6 +22,28 @@ def list_files(repo: Repo, commit: str, folders: Sequence[str]) -> tuple[dict[st
         process.kill()
     entries = (entry.partition("\t") for entry in decode(listing).split("\0")[:-1])
     return {path: fields.split()[2] for fields, _, path in entries if fields.startswith("100")}, is_whole
+
+
+def list_trees(repo: Repo, trees: dict[str, str], depth: int) -> tuple[dict[str, str], bool]:
+    """The same for many trees, each given by the prefix of its paths, in calls that do not grow with their number."""
+    files: dict[str, str] = {}
+    room, is_whole = LISTING_BYTES, True
+    with open_blobs(repo) as objects:
+        for _ in range(depth):
+            sizes, level, trees = repo.object_sizes(trees.values()), trees, {}
+            for prefix, tree in level.items():
+                if sizes.get(tree, room) >= room:
+                    is_whole = False
+                    continue
+                room -= sizes[tree]
+                for entry in re.finditer(rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), objects.read(tree)):
+                    if (room := room - len(prefix)) < 0:
+                        return files, False
+                    if entry[1] == b"40000":
+                        trees[f"{prefix}{decode(entry[2])}/"] = entry[3].hex()
+                    elif entry[1].startswith(b"100"):
+                        files[prefix + decode(entry[2])] = entry[3].hex()
+    return files, is_whole
 
 
 class Blobs:

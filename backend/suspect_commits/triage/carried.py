@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from suspect_commits.errors import SuspectError
 from suspect_commits.evidence.facts import Run
@@ -15,7 +15,7 @@ from suspect_commits.triage.verdicts import Verdict
 
 CARRIES_LOG = "Entire-Checkpoint:"
 # A squash has those of all its commits, perhaps indented, and not only in its last paragraph.
-_TRAILER = rf"(?m)^[ \t]*{CARRIES_LOG}[ \t]*([0-9a-f]{{12}})\b"
+_TRAILER = rf"(?m)^[ \t]*{CARRIES_LOG}[ \t]*([0-9a-f]{{12}}|[0-9A-HJKMNP-TV-Z]{{26}})\b"
 COMPARISON_LIMIT = 2_000_000
 
 
@@ -49,7 +49,7 @@ def with_carried_logs(context: Context, verdicts: dict[str, Verdict]) -> dict[st
 
 
 def _amended(context: Context, verdicts: dict[str, Verdict], pointers: dict[str, set[str]]) -> dict[str, Verdict]:
-    from suspect_commits.git.checkpoints import BRANCH, find_copies
+    from suspect_commits.git.checkpoints import BRANCH, REFS, find_copies
     from suspect_commits.triage.carried_choice import MISSING, read_fullest
 
     wanted = {checkpoint for checkpoints in pointers.values() for checkpoint in checkpoints}
@@ -69,10 +69,9 @@ def _amended(context: Context, verdicts: dict[str, Verdict], pointers: dict[str,
             verdict = verdict._replace(is_explained=False)
         amended[sha] = verdict._replace(agent_hint="entire_checkpoint") if MISSING in causes else verdict
     if sessions := {session for log in choice.logs.values() for session in log.sessions}:
-        context.checked.append(f"{BRANCH}: {counted(len(sessions), 'session')} (source: repository)")
-    if absent:
-        context.not_checked.append(_absence(len(absent), BRANCH, has_branch, is_whole))
-    context.not_checked.extend(choice.notes)
+        stores = " and ".join(sorted({REFS if copy.path.startswith(REFS) else BRANCH for copy in copies}))
+        context.checked.append(f"{stores}: {counted(len(sessions), 'session')} (source: repository)")
+    context.not_checked.extend([*_absences(absent, has_branch, is_whole), *choice.notes])
     return amended
 
 
@@ -84,10 +83,16 @@ def _judged(context: Context, log_names: Iterable[str]) -> dict[str, Verdict]:
         return judge.verdicts(commits, Scanner(repo, context.config).changes(commits))
 
 
-def _absence(count: int, branch: str, has_branch: bool, is_whole: bool) -> str:
-    named = f"{counted(count, 'checkpoint')} named by these commits"
-    if not has_branch:
-        return f"{named} went unread: this clone has no branch {branch}; fetch it"
+def _absences(absent: set[str], has_branch: bool, is_whole: bool) -> Iterator[str]:
+    from suspect_commits.git.checkpoints import BRANCH, BRANCH_ID_LENGTH, REFS
+
+    older = {name for name in absent if len(name) == BRANCH_ID_LENGTH}
     if not is_whole:
-        return f"{named} went unread: {branch} is too large to list, or not all in this clone"
-    return f"{named} had no log on {branch}; fetch that branch if it is behind"
+        causes = [(absent, "went unread: the folders of logs are too large to list, or not all in this clone")]
+    else:
+        behind = f"had no log on {BRANCH}; fetch that branch if it is behind"
+        causes = [
+            (older, behind if has_branch else f"went unread: this clone has no branch {BRANCH}; fetch it"),
+            (absent - older, f"had no log in this clone; run `git fetch origin '{REFS}/*:{REFS}/*'`"),
+        ]
+    return (f"{counted(len(names), 'checkpoint')} named by these commits {why}" for names, why in causes if names)
