@@ -33,6 +33,7 @@ def session(world):
         ("core/cart.rs", "mypy api", "Success: no issues found in 1 source file\n", 0, {"no_test_run"}),
         ("deploy.sh", "cargo check", CARGO_PASSED, 0, {"no_test_run"}),
         ("deploy.sh", "pytest", "3 passed in 0.1s\n", 0, "proven"),
+        ("deploy.sh", "cargo test", "test result: ok. 2 passed; 0 failed\n", 0, {"no_test_run"}),
         ("api/cart.sql", "cargo check", CARGO_PASSED, 0, "proven"),
     ],
 )
@@ -406,6 +407,12 @@ def test_a_run_that_cannot_have_passed_raises_no_doubt(world, session, command, 
         (False, "python3 /private/tmp/scratchpad/test_idea.py", "", "no_test_run"),
         (False, "python3 /var/folders/x1/T/idea.py", "3 passed\n", "no_test_run"),
         (False, "notes search --pattern test", "", "no_test_run"),
+        (False, "box create test-agent", "", "no_test_run"),
+        (False, "make check-docs", "", "no_test_run"),
+        (False, "make check-all", "", "no_outcome_detected"),
+        (False, "pnpm run i18n:compile", "", "no_test_run"),
+        (False, "python3 scripts/verify-layout.py", "", "no_test_run"),
+        (False, "scripts/verify.sh", "", "no_outcome_detected"),
         (False, "forge --quiet test", "", "no_outcome_detected"),
         (False, "nix eval .#shop.drvPath", "", "no_outcome_detected"),
         (False, "nix eval .#shop.version", "", "no_test_run"),
@@ -423,6 +430,12 @@ def test_a_name_alone_raises_no_doubt_once_the_session_is_at_other_work(
         session.write("installer/main.py", code("installer"))
     session.run(command, output)
     assert reasons(world, sha) == {expected}
+
+
+@pytest.mark.parametrize(("file", "severity"), [(".zshrc", "medium"), ("home/.bashrc", "medium"), (".npmrc", "low")])
+def test_a_shells_start_up_script_is_code(world, session, file, severity):
+    session.write(file, code("path"))
+    assert world.verdict(session.commit()).entry["severity"] == severity
 
 
 @pytest.mark.parametrize(

@@ -155,6 +155,9 @@ def test_hooks_are_run_by_hand(world, session, hook, expected):
     ("message", "expected"),
     [
         ("I ran the tests, go ahead", {"no_outcome_detected"}),
+        ("I've just run the full suite", {"no_outcome_detected"}),
+        ("How can I run it locally to test?", {"no_test_run"}),
+        ("I did not run the tests", {"no_test_run"}),
         ("tests pass now. commit", {"no_outcome_detected"}),
         (f"here you are:\n{PASSED}", {"no_outcome_detected"}),
         (f"here you are:\n{NAMED_FAILURE}", {"no_test_run"}),

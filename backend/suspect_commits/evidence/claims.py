@@ -37,7 +37,8 @@ _ADMISSIONS = (  # each pattern with a piece that is far quicker to look for
     ("t r", r"\b(?:not|n't) (?:re-?)?(?:run|ran)\b"),
 )
 _RAN_A_CHECK = (
-    r"\bi(?:'ve| have| just| already)* (?:re-?)?(?:ran|run|did)\b[^.\n]{0,30}\b(?:tests?|check|build|suite)\b"
+    r"\bi(?: just| already)*(?: (?:re-?)?ran| did(?! not)|(?:'ve| have)(?: just| already)* (?:re-?)?r[au]n)\b"
+    r"[^.\n]{0,30}\b(?:tests?|check|build|suite)\b"
 )
 _NO_VERIFY = (
     ("no-", "no ", "skip", "bypass", "ignore", "without", "disable", "commit"),

@@ -22,6 +22,8 @@ _SETTINGS_NAMES = tuple(
     "clippy.toml rustfmt.toml ruff.toml typos.toml cliff.toml biome.json eslint.config. prettier.config. "
     "commitlint.config. mkdocs.y release-please sonar-project.".split()
 )
+# These hidden files are programs, which a shell runs when it starts.
+_START_UP_SCRIPTS = frozenset(".bashrc .bash_profile .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin".split())
 _CI_FOLDERS = (".git", ".circleci/", ".buildkite/", ".ci/", ".husky/", ".devcontainer/", ".vscode/")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts")
 _DOCUMENT_FOLDERS = ("docs/", "doc/", "_bmad-output/")  # the BMAD method's agents keep their plans in the last
@@ -62,6 +64,8 @@ def is_lock_file(path: str) -> bool:
 def is_code_file(path: str) -> bool:
     """By the file's name alone."""
     name, suffix = _name_and_suffix(path)
+    if name in _START_UP_SCRIPTS:
+        return True
     if suffix in _PROSE_SUFFIXES:
         return suffix == "txt" and name.startswith(_CODE_NAMES)
     return not (name in _PROSE_NAMES or name.startswith(_SETTINGS_NAMES) or is_lock_file(path))
@@ -69,7 +73,8 @@ def is_code_file(path: str) -> bool:
 
 def is_code_path(path: str) -> bool:
     """For a path from the repository's root. A hidden folder holds settings, but for scripts outside CI and hooks."""
-    if path.startswith(".") and (path.startswith(_CI_FOLDERS) or not path.endswith(_SCRIPT_SUFFIXES)):
+    is_script = path.endswith(_SCRIPT_SUFFIXES) or _name_and_suffix(path)[0] in _START_UP_SCRIPTS
+    if path.startswith(".") and (path.startswith(_CI_FOLDERS) or not is_script):
         return False
     holds_documents = path.startswith(_DOCUMENT_FOLDERS) or "/tmp/" in f"/{path}"
     return is_code_file(path) and not (holds_documents and path.endswith(_DOCUMENT_SUFFIXES))

@@ -199,7 +199,7 @@ tasks:
 
 # A task is of the first kind, from the top, that a word of its name has.
 task_words:
-  other: install add remove uninstall update clean setup watch dev serve start docs doc view info why ls init
+  other: install add remove uninstall update clean setup watch dev serve start docs doc view info why ls init i18n
   lint: lint fmt format prettier eslint
   test: test tests t spec specs e2e unit integration coverage pytest jest vitest
   build: build compile assemble typecheck typechecks types type tsc mypy clippy vet

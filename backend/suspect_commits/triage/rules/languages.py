@@ -35,7 +35,7 @@ _BY_RUNNER = {
     "phpunit": "php",
     "terraform": "terraform",
 }
-# Tests in a scripting language often drive these, as a library or a program. Any test can drive a shell script.
+# Tests in a scripting language often drive these, as a library or a program, and shell scripts too.
 _COMPILED = {"go", "rust", "swift", "dotnet", "jvm"}
 
 
@@ -49,9 +49,7 @@ def with_other_languages_marked(facts: list[Fact], files: list[str], is_used: Ca
         if None in own and not _is_beside(run, files):  # it may well read a file of no language, such as a schema
             return False
         language = _checked_language(run, files)
-        could_drive_it = run.kind == "test" and (
-            "shell" in own or (language not in _COMPILED and bool(own & _COMPILED))
-        )
+        could_drive_it = run.kind == "test" and language not in _COMPILED and bool(own & {*_COMPILED, "shell"})
         return language is not None and language not in own and not could_drive_it and is_used(language)
 
     return [fact._replace(kind=OTHER_LANGUAGE) if isinstance(fact, Run) and is_other(fact) else fact for fact in facts]

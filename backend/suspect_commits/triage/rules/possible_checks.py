@@ -1,6 +1,7 @@
 """What may have been a check, though the table of runners does not know it. It proves nothing, and it is a doubt."""
 
 import re
+from itertools import takewhile
 
 from suspect_commits.evidence.facts import Fact, Prompt, Run
 from suspect_commits.triage.folders import SCRATCH
@@ -8,8 +9,10 @@ from suspect_commits.triage.folders import SCRATCH
 HOOKS_BY_HAND = ("pre-commit run", "prek run", "lefthook run")
 _VERBS = "test|build|compile|type-?check"
 _TASK_NAMES = f"{_VERBS}|check|verify|validate|ci"  # a program's own `check` is most often a linter's
+_NAME_A_THING = ("create", "new", "add", "remove", "rm", "delete")  # as in `box create test-agent`
 _TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
-_SCRIPT = r"(?:\S*/)?(?:[a-z0-9]+[_-])*(?:tests?|verify|build|type-?check)(?:[_-][\w-]+)?\.\w+"
+_SCRIPT = r"(?:\S*/)?(?:[a-z0-9]+[_-])*(?:verify|(?:tests?|build|type-?check)(?:[_-][\w-]+)?)\.\w+"
+_ONLY_LINTS = r"(?:check|verify|validate)[:-](?:docs?|fmt|format|lint|links?|spell\w*|licen[sc]es?)|i18n:.*"
 # An image's build may compile the code, or only copy it.
 _IMAGE_BUILD = r"(?:docker|podman)(?:-compose)? (?:.* )?(?:--)?(?:build|bake)(?: |$)"
 _FLAKE_TASK = r"nix run '?\.#(?:build|check|switch|test)|nix eval .*\.drvPath"
@@ -23,14 +26,19 @@ def could_be_a_check(fact: Fact) -> bool:
         return False
     words = _leading_words(fact.words)
     is_throwaway = any(folder in fact.words.replace(fact.place.cwd, "") for folder in SCRATCH)
-    names = _TASK_NAMES if re.match(_TASK_RUNNER, fact.words) else _VERBS
     return (
         fact.words.startswith(HOOKS_BY_HAND)
         or (bool(fact.summary) and not is_throwaway)
         or bool(re.match(f"{_IMAGE_BUILD}|{_FLAKE_TASK}", fact.words))
-        or any(re.fullmatch(rf"(?:[\w-]+:)*(?:{names})(?:[:-][\w:-]+)?", word) for word in words[1:])
+        or _has_a_checks_name(words, bool(re.match(_TASK_RUNNER, fact.words)))
         or any(re.fullmatch(_SCRIPT, word) and not word.startswith(SCRATCH) for word in words[:2])
     )
+
+
+def _has_a_checks_name(words: list[str], is_task: bool) -> bool:
+    name = rf"(?:[\w-]+:)*(?:{_TASK_NAMES if is_task else _VERBS})(?:[:-][\w:-]+)?"
+    subcommands = takewhile(lambda word: word not in _NAME_A_THING, words[1:])
+    return any(re.fullmatch(name, word) and not re.fullmatch(_ONLY_LINTS, word) for word in subcommands)
 
 
 def _leading_words(command: str) -> list[str]:

@@ -9,6 +9,7 @@ from suspect_commits.triage.rules.case import Case, Finding, Outcome
 from suspect_commits.triage.rules.covering import covers, may_cover, overlaps
 from suspect_commits.triage.rules.languages import OTHER_LANGUAGE
 from suspect_commits.triage.rules.possible_checks import could_be_a_check
+from suspect_commits.triage.rules.severity import is_red_suite
 
 COMMIT_HOOK = f"git commit {BY_HOOK}"
 OTHERS_WORK = r"(?:origin|upstream)(?:/.*)?|main|master|"  # what is pulled or merged; nothing, for `git pull`
@@ -66,7 +67,7 @@ class _Walk:
         is_reading_the_errors = run.status == "unknown" and run.kind != "ci" and run.summary
         if not is_reading_the_errors:
             self.standing = [
-                failure._replace(may_be_outdated=failure.may_be_outdated or may_cover(run, failure.run))
+                failure._replace(may_be_outdated=failure.may_be_outdated or self._casts_doubt(run, failure.run))
                 for failure in self.standing
                 if not self._clears(run, failure.run)
             ]
@@ -82,19 +83,24 @@ class _Walk:
         return self.committed and bool(fixes) and fixes.isdisjoint(self.case.committed_edits)
 
     def _clears(self, run: Run, failure: Run) -> bool:
-        is_looked_at_again = run.status == "unknown" and run.kind != "ci" and not run.words.endswith(BY_HOOK)
-        if is_looked_at_again and self.changed_at < failure.place.at:
-            return False  # nothing has changed since it failed
+        if _is_unseen(run) and (self.changed_at < failure.place.at or self._was_committed_red(run, failure)):
+            return False
         is_rewritten = run.kind == failure.kind and any(_removes(edit, failure) for edit in self.fixes)
         return is_rewritten or covers(run, failure) or self._could_be_the_retest(run, failure)
+
+    def _casts_doubt(self, run: Run, failure: Run) -> bool:
+        return may_cover(run, failure) or (self.changed_at > failure.place.at and covers(run, failure))
+
+    def _was_committed_red(self, run: Run, failure: Run) -> bool:
+        return failure.kind != "ci" and failure.place.at < self.case.committed_at < run.place.at
 
     def _could_be_the_retest(self, run: Run, failure: Run) -> bool:
         """When the log does not say what failed, a pass after a fix is taken to be of the part that was fixed."""
         is_alike = (
             run.kind == "test" if failure.kind == "ci" else (run.kind, run.runner) == (failure.kind, failure.runner)
         )
-        was_committed_red = failure.kind != "ci" and failure.place.at < self.case.committed_at < run.place.at
-        is_fixed = not was_committed_red and any(edit.place.at > failure.place.at for edit in self.fixes)
+        is_edited = any(edit.place.at > failure.place.at for edit in self.fixes)
+        is_fixed = is_edited and not self._was_committed_red(run, failure)
         return not failure.failures and run.status == "passed" and is_alike and is_fixed and overlaps(run, failure)
 
 
@@ -106,8 +112,11 @@ def find_proof(case: Case) -> Outcome:
         walk.committed |= fact.place.at > case.committed_at or (
             isinstance(fact, GitStep) and fact.verb == "commit" and fact.status == "passed" and not case.made
         )
-        if walk.is_proven() and (is_code_edit or walk.committed):
-            break
+        if walk.is_proven():
+            if is_code_edit or (walk.committed and (walk.moved_on or _changes_checkout(fact))):
+                break
+            if walk.committed and not _shows_red_tests(fact):  # nothing less takes a commit's proof away
+                continue
         walk.note(fact)
         if isinstance(fact, Run):
             walk.run(fact)
@@ -129,6 +138,18 @@ def find_proof(case: Case) -> Outcome:
         return Outcome([Finding("no_test_run", case.start, others[-1:])], None)
     passes = [f for f in case.before if isinstance(f, Run) and f.kind in PROOF_KINDS and f.status == "passed"]
     return Outcome([Finding("stale_proof" if passes else "no_test_run", case.start, passes[-1:])], None)
+
+
+def _changes_checkout(fact: Fact) -> bool:
+    return isinstance(fact, GitStep) and fact.verb in ("merge", "switch", "discard", "write", "unstash")
+
+
+def _is_unseen(run: Run) -> bool:
+    return run.status == "unknown" and run.kind != "ci" and not run.words.endswith(BY_HOOK)
+
+
+def _shows_red_tests(fact: Fact) -> bool:
+    return isinstance(fact, Run) and fact.status == "failed" and is_red_suite(fact)
 
 
 def _repeats(new: Failure, old: Failure) -> bool:
