@@ -194,6 +194,27 @@ def test_a_check_run_through_an_mcp_server(world, session, tool, arguments, expe
 
 
 @pytest.mark.parametrize(
+    ("tool", "output", "expected"),
+    [
+        ("mcp__xcode__BuildProject", '{"buildResult": "Done"}', {"no_outcome_detected"}),
+        ("mcp__xcode__XcodeRefreshCodeIssuesInFile", "{}", {"no_outcome_detected"}),
+        ("mcp__builder__build_run_sim", "", {"no_outcome_detected"}),
+        ("mcp__ide__getDiagnostics", "[]", {"no_outcome_detected"}),
+        ("mcp__ide__run_tests", "3 passed in 0.1s\n", "proven"),
+        ("mcp__ide__execute_tests", "1 failed in 0.1s\n", {"tests_failing"}),
+        ("mcp__xcode__GetTestList", "", {"no_test_run"}),
+        ("mcp__db__test_connection", "", {"no_test_run"}),
+        ("mcp__notes__build_graph", "", {"no_test_run"}),
+        ("mcp__x; pytest; y__build", "3 passed in 0.1s\n", {"no_test_run"}),
+    ],
+)
+def test_an_mcp_tool_that_is_named_like_a_check(world, session, tool, output, expected):
+    session.write("api/cart.py", code("cart"))
+    session.result(session.call(tool), output)
+    assert reasons(world, session.commit()) == expected
+
+
+@pytest.mark.parametrize(
     ("between", "output", "expected"),
     [
         ("uv sync", "ImportError: no module named cart\n", {"tests_failing"}),
@@ -333,6 +354,14 @@ def test_tests_were_red_for_a_session_that_wrote_a_small_part(world, session):
         ("make deploy", " Image shop:local Built\n Container shop-web Started\n", {"no_outcome_detected"}),
         ("bash installer/build.sh", "", {"no_outcome_detected"}),
         ("docker compose up -d worker", " Container shop-web Started\n", {"no_test_run"}),
+        ("bin/kamal deploy -d staging", "", {"no_outcome_detected"}),
+        ("kamal deploy --skip-push", "", {"no_test_run"}),
+        ("kamal app logs", "", {"no_test_run"}),
+        ("flyctl deploy --remote-only", "", {"no_outcome_detected"}),
+        ("fly deploy --image shop:1", "", {"no_test_run"}),
+        ("npx vercel --prod", "", {"no_outcome_detected"}),
+        ("vercel deploy --prebuilt", "", {"no_test_run"}),
+        ("vercel env ls", "", {"no_test_run"}),
     ],
 )
 def test_a_build_that_may_only_copy_the_code(world, session, command, output, expected):
@@ -409,6 +438,7 @@ def test_a_run_that_cannot_have_passed_raises_no_doubt(world, session, command, 
         (False, "notes search --pattern test", "", "no_test_run"),
         (False, "box create test-agent", "", "no_test_run"),
         (False, "make check-docs", "", "no_test_run"),
+        (False, "pnpm jobs:smoke", "", "no_outcome_detected"),
         (False, "make check-all", "", "no_outcome_detected"),
         (False, "pnpm run i18n:compile", "", "no_test_run"),
         (False, "python3 scripts/verify-layout.py", "", "no_test_run"),

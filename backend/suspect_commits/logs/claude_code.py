@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from suspect_commits.logs import edits, jsonl, mcp_shells
+from suspect_commits.logs import edits, jsonl, mcp_tools
 from suspect_commits.logs.claude_background import STOP_TOOLS, BackgroundRuns
 from suspect_commits.logs.claude_records import (
     BOOKKEEPING,
@@ -155,8 +155,10 @@ class ClaudeReader(jsonl.LineReader):
         self.calls += not tool.startswith(PASSIVE_TOOLS)
         if tool == "Bash" or tool in EDIT_TOOLS or (tool in TASK_TOOLS and self.background.runs):
             arguments = decode_arguments(block.input)
-        elif mcp_shells.could_be_shell(tool):
-            arguments = Arguments(command=mcp_shells.script_in(msgspec.json.decode(block.input)))
+        elif mcp_tools.could_be_check(tool):
+            arguments = Arguments(command=tool)
+        elif mcp_tools.could_be_shell(tool):
+            arguments = Arguments(command=mcp_tools.script_in(msgspec.json.decode(block.input)))
         elif tool == QUESTION_TOOL:
             arguments = Arguments()
         else:

@@ -4,17 +4,23 @@ import re
 from itertools import takewhile
 
 from suspect_commits.evidence.facts import Fact, Prompt, Run
+from suspect_commits.logs import mcp_tools
 from suspect_commits.triage.folders import SCRATCH
 
 HOOKS_BY_HAND = ("pre-commit run", "prek run", "lefthook run")
 _VERBS = "test|build|compile|type-?check"
-_TASK_NAMES = f"{_VERBS}|check|verify|validate|ci"  # a program's own `check` is most often a linter's
+_TASK_NAMES = f"{_VERBS}|check|verify|validate|smoke|ci"  # a program's own `check` is most often a linter's
 _NAME_A_THING = ("create", "new", "add", "remove", "rm", "delete")  # as in `box create test-agent`
 _TASK_RUNNER = r"(?:make|just|task|mise|rake|pnpm|yarn|npm run|bun run) "
 _SCRIPT = r"(?:\S*/)?(?:[a-z0-9]+[_-])*(?:verify|(?:tests?|build|type-?check)(?:[_-][\w-]+)?)\.\w+"
 _ONLY_LINTS = r"(?:check|verify|validate)[:-](?:docs?|fmt|format|lint|links?|spell\w*|licen[sc]es?)|i18n:.*"
 # An image's build may compile the code, or only copy it.
 _IMAGE_BUILD = r"(?:docker|podman)(?:-compose)? (?:.* )?(?:--)?(?:build|bake)(?: |$)"
+_BUILDING_DEPLOY = (
+    r"(?!.* --(?:skip-push|image|prebuilt|no-build)\b)(?:\S*/)?"
+    r"(?:kamal (?:deploy|redeploy|setup)|fly(?:ctl)? deploy|railway up|gcloud builds submit"
+    r"|vercel(?: deploy| --prod|$)|netlify deploy .*--build)(?: |$)"
+)
 _FLAKE_TASK = r"nix run '?\.#(?:build|check|switch|test)|nix eval .*\.drvPath"
 
 
@@ -29,7 +35,8 @@ def could_be_a_check(fact: Fact) -> bool:
     return (
         fact.words.startswith(HOOKS_BY_HAND)
         or (bool(fact.summary) and not is_throwaway)
-        or bool(re.match(f"{_IMAGE_BUILD}|{_FLAKE_TASK}", fact.words))
+        or bool(re.match(f"{_IMAGE_BUILD}|{_BUILDING_DEPLOY}|{_FLAKE_TASK}", fact.words))
+        or mcp_tools.could_be_check(fact.words)
         or _has_a_checks_name(words, bool(re.match(_TASK_RUNNER, fact.words)))
         or any(re.fullmatch(_SCRIPT, word) and not word.startswith(SCRATCH) for word in words[:2])
     )
