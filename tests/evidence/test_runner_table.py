@@ -34,6 +34,7 @@ UNSUMMARISED = {
     ("make test", "./cart\n"),
     ("make", "gcc -o cart cart.c\n"),
     ("bats tests", "1..1\n"),
+    ("deno test --no-run", "\n"),
 }
 
 
@@ -72,3 +73,9 @@ def test_a_format_has_a_sample_and_says_truly_where_it_came_from(name):
     sources = {sample.source for sample in SAMPLES if prints_it(sample)}
     assert sources
     assert table().formats[name]["source"] == ("recorded" if "recorded" in sources else "docs")
+
+
+@pytest.mark.parametrize(("name", "test"), [("deno", "adds up"), ("nextest", "adds_up")])
+def test_a_format_names_the_test_that_failed(name, test):
+    outputs = [sample.output for sample in samples_in(FOLDER / "recorded" / f"{name}.txt")]
+    assert {found for output in outputs for found in Output(output).failed_names([name])} == {test}

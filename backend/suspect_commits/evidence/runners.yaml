@@ -100,10 +100,11 @@ runners:
   playwright: {commands: [playwright test], kind: test, output: playwright rtk-test, filters: -g --grep --project, skips: --grep-invert, valued: -c --config --reporter --workers, no_run: --list}
   node-test: {commands: [node --test, tsx --test], kind: test, output: node, filters: --test-name-pattern, skips: --test-skip-pattern, valued: --import --require}
   bun-test: {commands: [bun test], kind: test, output: bun, filters: -t --test-name-pattern, valued: --timeout, folder: --cwd}
-  deno-test: {commands: [deno test], kind: test, output: deno, filters: --filter}
+  deno-test: {commands: [deno test], kind: test, output: deno deno-check, filters: --filter, build_only: --no-run}
+  deno-check: {commands: [deno check], kind: build, output: deno-check, operands: ignored}
   tsc: {commands: [tsc, vue-tsc, tsgo], kind: build, output: tsc rtk-build, valued: -p --project, operands: ignored, silent: true, no_run: --init --showConfig -v}
   bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build], kind: build, output: vite tsc, operands: ignored}
-  type-checkers: {commands: [svelte-check, astro check, deno check, ty check, dart analyze, flutter analyze], kind: build, operands: ignored}
+  type-checkers: {commands: [svelte-check, astro check, ty check, dart analyze, flutter analyze], kind: build, operands: ignored}
   nix:  # `switch` builds the system before it changes to it
     commands: [nix flake check, nix build, nix-build, darwin-rebuild build, darwin-rebuild switch, nixos-rebuild build,
                nixos-rebuild switch, home-manager build, home-manager switch, nh os build, nh os switch,
@@ -316,9 +317,16 @@ formats:
     names: [[(fail), '\(fail\) (?:.* > )?(.+?)(?: \[[\d.]+m?s\])?$']]
   deno:
     kind: test
-    source: docs
+    source: recorded
     failed: [['FAILED | ', 'FAILED \| \d+ passed']]
-    passed: [['ok | ', 'ok \| \d+ passed']]
+    passed: [['ok | ', 'ok \| [1-9]\d* passed']]
+    empty: [['ok | ', 'ok \| 0 passed'], [No test modules, 'error: No test modules found']]
+    refused: [['failed, not found', 'error: Import .* failed, not found']]
+    names: [[' ... FAILED (', '(.+) \.\.\. FAILED \(']]
+  deno-check:
+    kind: build
+    source: recorded
+    failed: [[Type checking failed, 'error: Type checking failed']]
   tsc:
     kind: build
     source: recorded
@@ -351,9 +359,11 @@ formats:
     names: [[FAILED, 'test (\S+) \.\.\. FAILED'], [' stdout ----', '---- (\S+) stdout']]
   nextest:
     kind: test
-    source: docs
-    failed: [['Summary [', 'Summary \[.* run: .*\d+ failed']]
-    passed: [['Summary [', 'Summary \[.* run: [1-9]\d* passed(?!.*failed)']]
+    source: recorded
+    failed: [['Summary [', 'Summary \[.* run: .*\d+ (?:failed|timed out)'], [test run failed, 'error: test run failed']]
+    passed: [['Summary [', 'Summary \[.* run: [1-9]\d* passed(?!.*(?:failed|timed out))']]
+    empty: [['Summary [', 'Summary \[.*\] 0 tests run']]
+    names: [['FAIL [', 'FAIL \[.* (\S+)$'], ['TIMEOUT [', 'TIMEOUT \[.* (\S+)$']]
   rustc:
     kind: build
     source: recorded
