@@ -56,6 +56,12 @@ def test_with_the_exit_status_hidden(sample):
     assert outcomes(f"{sample.command} 2>&1 | tail -n 30", tail, 0) == expected
 
 
+@each([sample for sample in SAMPLES if sample.command.startswith("mvn") and sample.outcome.startswith("passed")])
+def test_mavens_last_lines_stand_for_its_exit_status(sample):
+    tail = sample.output[sample.output.index("[INFO] BUILD SUCCESS") :]
+    assert outcomes(f"{sample.command} 2>&1 | tail -n 5", tail, 0) == sample.outcome
+
+
 @each([sample for sample in SAMPLES if not sample.command.startswith("gh ") and "1..0" not in sample.output])
 def test_behind_a_task_runner(sample):
     task = "build" if sample.outcome.endswith("build") else "test"
@@ -75,7 +81,9 @@ def test_a_format_has_a_sample_and_says_truly_where_it_came_from(name):
     assert table().formats[name]["source"] == ("recorded" if "recorded" in sources else "docs")
 
 
-@pytest.mark.parametrize(("name", "test"), [("deno", "adds up"), ("nextest", "adds_up")])
+@pytest.mark.parametrize(
+    ("name", "test"), [("deno", "adds up"), ("nextest", "adds_up"), ("exunit", "adds up"), ("gradle-test", "addsUp")]
+)
 def test_a_format_names_the_test_that_failed(name, test):
-    outputs = [sample.output for sample in samples_in(FOLDER / "recorded" / f"{name}.txt")]
+    outputs = [sample.output for sample in samples_in(FOLDER / "recorded" / f"{name.removesuffix('-test')}.txt")]
     assert {found for output in outputs for found in Output(output).failed_names([name])} == {test}

@@ -149,7 +149,7 @@ runners:
     operands: ignored
     compiles: true
   maven: {commands: [mvn, mvnw], kind: build, output: surefire maven, operands: goals, filters: -Dtest, packages: -pl, valued: -f -P -T, build_only: -DskipTests -Dmaven.test.skip, compiles: true}
-  gradle: {commands: [gradle, gradlew], kind: build, output: gradle, operands: goals, filters: --tests, valued: -x, folder: -p, compiles: true}
+  gradle: {commands: [gradle, gradlew], kind: build, output: gradle-test gradle, operands: goals, filters: --tests, valued: -x, folder: -p, compiles: true}
   dotnet-test: {commands: [dotnet test], kind: test, output: dotnet-test msbuild, filters: --filter, valued: -c --configuration -v --verbosity -l --logger -f, no_run: --list-tests -t}
   dotnet-build: {commands: [dotnet build, dotnet publish, msbuild], kind: build, output: msbuild, valued: -c --configuration -v --verbosity -o -f -r, compiles: true}
   rspec: {kind: test, output: rspec, filters: -e --example -t --tag, valued: -f --format}
@@ -158,8 +158,8 @@ runners:
   swift-test: {commands: [swift test], kind: test, output: xctest, filters: --filter, folder: --package-path}
   swift-build: {commands: [swift build], kind: build, output: swift cc, folder: --package-path, compiles: true}
   xcodebuild: {kind: build, output: xctest swift, operands: goals, valued: -scheme -project -workspace -destination -configuration, compiles: true}
-  mix-test: {commands: [mix test], kind: test, output: exunit, filters: --only}
-  mix-compile: {commands: [mix compile], kind: build, compiles: true}
+  mix-test: {commands: [mix test], kind: test, output: exunit mix, filters: --only}
+  mix-compile: {commands: [mix compile], kind: build, output: mix, compiles: true}
   ctest: {kind: test, output: ctest, filters: -R -L, valued: -j -C --test-dir, no_run: -N}
   cc: {commands: [cc, gcc, g++, clang, clang++, cmake --build, ninja, javac], kind: build, output: cc, operands: ignored, silent: true, compiles: true}
   gh-checks: {commands: [gh pr checks], kind: ci, output: gh-checks, operands: ignored, no_run: --web}
@@ -382,12 +382,18 @@ formats:
     failed: [[BUILD FAILURE, '\[INFO\] BUILD FAILURE']]
     passed: [[BUILD SUCCESS, '\[INFO\] BUILD SUCCESS']]
     refused: [['[ERROR] ', '\[ERROR\] .*(?:No tests (?:were executed|matching)|Could not transfer|in offline mode|Unknown lifecycle phase|there is no POM)']]
+  gradle-test:  # it counts tests only when one fails; `:test NO-SOURCE` says nothing of the other modules
+    kind: test
+    source: recorded
+    too_plain: true
+    failed: [[' completed, ', '\d+ tests? completed, [1-9]\d* failed']]
+    names: [[' FAILED', '\w+ > (?:.* > )?(.+?)(?:\(\))? FAILED$']]
   gradle:
     kind: build
-    source: docs
+    source: recorded
     failed: [[BUILD FAILED, BUILD FAILED in]]
     passed: [[BUILD SUCCESSFUL, BUILD SUCCESSFUL in]]
-    refused: [[No tests found for, '> No tests found for given'], [' not found in ', 'Task \S+ not found in '], [Could not GET, '> Could not GET']]
+    refused: [[No tests found for, '> No tests found for given'], [' not found in ', 'Task \S+ not found in '], [Could not GET, '> Could not GET'], [command-line option, '(?:> )?Unknown command-line option']]
   dotnet-test:
     kind: test
     source: docs
@@ -430,11 +436,20 @@ formats:
     source: docs
     failed: [['** BUILD', '\*\* BUILD FAILED']]
     passed: [['** BUILD', '\*\* BUILD SUCCEEDED'], [Build complete!, Build complete!], [Build Succeeded, '(?:▸ )?Build Succeeded$']]
-  exunit:
+  exunit:  # from Elixir 1.20 on, the summary starts with `Result:`
     kind: test
-    source: docs
-    failed: [[' failure', '(?:\d+ \w+, )*\d+ tests?, [1-9]\d* failures?']]
-    passed: [[' failure', '(?:\d+ \w+, )*[1-9]\d* tests?, 0 failures']]
+    source: recorded
+    failed: [[' failure', '(?:\d+ \w+, )*\d+ tests?, (?:[1-9]\d* failures?|0 failures, .*invalid)'], ['Result: ', 'Result: (?:\d+/\d+ passed(?:$| \(|, )|\d+ (?:passed|tests).*, \d+ invalid)']]
+    passed: [[' failure', '(?:\d+ \w+, )*([1-9]\d*) tests?, 0 failures(?!, \1 excluded)'], ['Result: ', 'Result: [1-9]\d* passed(?:$| \(|, \d+ (?:skipped|excluded))']]
+    empty: [[have been excluded, All tests have been excluded], [no tests to run, There are no tests to run]]
+    refused: [[did not match any, 'Paths given to "mix test" did not match']]
+    names: [[') test ', '\d+\) test (.+) \([\w.]+\)$']]
+  mix:
+    kind: build
+    source: recorded
+    too_plain: true
+    failed: [[Compilation error, '== Compilation error in file']]
+    passed: [[Generated, 'Generated \w+ app$']]
   ctest:
     kind: test
     source: recorded

@@ -16,6 +16,7 @@ from suspect_commits.text import one_line
 
 KEEPS_ERRORS = frozenset({"head", "tail", "tee", "cat"})
 TASK_TALLIES = ("turbo", "tox", "package-script")
+GOAL_TALLIES = ("gradle", "maven")  # they call any run a build, and it succeeds only if its tests do
 LIST_LIMIT = 12
 SUMMARY_ZONE = 2500  # characters at the end of an unknown script's output in which a summary counts
 _SUCCESS = r"\b(?:(?:build|compilation|tests?)(?: \w+)?:? (?:succe\w+|complete\w*|passed)|built in \d|[1-9]\d* passed)"
@@ -149,6 +150,8 @@ def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, 
     if exit_status == "nonzero":
         # A task that passes its tests and then fails may have tripped over anything, such as a linter.
         return ("unknown" if "passed" in last else "failed"), output.last_line()
+    if check.runner:
+        tally = next((f for f in findings if f.format in GOAL_TALLIES and f.sign == "passed"), None)
     if tally:
         return ("passed" if tally.sign == "passed" else "failed"), tally.line
     return (
