@@ -64,7 +64,7 @@ def test_mavens_last_lines_stand_for_its_exit_status(sample):
 
 @each([sample for sample in SAMPLES if not sample.command.startswith("gh ") and "1..0" not in sample.output])
 def test_behind_a_task_runner(sample):
-    task = "build" if sample.outcome.endswith("build") else "test"
+    task = "check" if sample.command == "vp check" else "build" if sample.outcome.endswith("build") else "test"
     output = f"[{task}] $ {sample.command}\n{sample.output}"
     assert outcomes(f"mise run {task}", output, sample.exit_code) == sample.outcome
 

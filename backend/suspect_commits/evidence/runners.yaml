@@ -50,7 +50,7 @@ wrappers:
   python-environments: {commands: [poetry run, pipenv run, pdm run, rye run, pipx run, pixi run], folder: -C}
   conda: {commands: [conda run, mamba run, micromamba run], valued: -n --name -p --prefix, folder: --cwd}
   npx:
-    commands: [npx, bunx, pnpx, bun x, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx]
+    commands: [npx, bunx, pnpx, bun x, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, vp exec, vpx]
     valued: -p --package --filter -F -w --workspace
     folder: -C --dir --prefix --cwd
   bundle: {commands: [bundle exec]}
@@ -89,13 +89,13 @@ runners:
     valued: -c --config --maxWorkers -w
     no_run: --listTests --showConfig
   vitest:
-    commands: [vitest, vitest run]
+    commands: [vitest, vitest run, vp test, vp test run]
     kind: test
     output: vitest rtk-test
     filters: -t --testNamePattern --project
     skips: --exclude
     valued: -c --config --reporter --pool
-    folder: --root
+    folder: --root -C
   mocha: {kind: test, output: mocha, filters: -g --grep, skips: --ignore --exclude, valued: -r --require --timeout -R --reporter}
   playwright: {commands: [playwright test], kind: test, output: playwright rtk-test, filters: -g --grep --project, skips: --grep-invert, valued: -c --config --reporter --workers, no_run: --list}
   node-test: {commands: [node --test, tsx --test], kind: test, output: node, filters: --test-name-pattern, skips: --test-skip-pattern, valued: --import --require}
@@ -103,7 +103,7 @@ runners:
   deno-test: {commands: [deno test], kind: test, output: deno deno-check, filters: --filter, build_only: --no-run}
   deno-check: {commands: [deno check], kind: build, output: deno-check, operands: ignored}
   tsc: {commands: [tsc, vue-tsc, tsgo], kind: build, output: tsc rtk-build, valued: -p --project, operands: ignored, silent: true, no_run: --init --showConfig -v}
-  bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build], kind: build, output: vite tsc, operands: ignored}
+  bundlers: {commands: [vite build, next build, astro build, nuxt build, webpack, bun build, ng build, vp build, vp pack], kind: build, output: vite tsc, operands: ignored}
   type-checkers: {commands: [svelte-check, astro check, ty check, dart analyze, flutter analyze], kind: build, operands: ignored}
   nix:  # `switch` builds the system before it changes to it
     commands: [nix flake check, nix build, nix-build, darwin-rebuild build, darwin-rebuild switch, nixos-rebuild build,
@@ -192,6 +192,7 @@ tasks:
     folder: --prefix -C --dir --cwd
     filters: -t
     packages: -w --workspace --filter -F
+  vite-plus: {commands: [vp run, vpr, vp], folder: -C, valued: --log, packages: --filter -F, no_run: --last-details}
   bun-workspaces: {commands: [bun --filter], operands: goals}
   monorepo: {commands: [turbo run, turbo, nx run, nx run-many, nx affected, nx, lerna run], packages: --filter -p --projects, operands: goals}
   tox: {commands: [tox, nox], kind: test, filters: -e -s, no_run: -l --list}
@@ -335,8 +336,13 @@ formats:
   vite:
     kind: build
     source: recorded
-    failed: [[error during build, error during build], [Failed to compile, Failed to compile]]
-    passed: [[built in, '✓ built in'], ['[build] Complete', '[\d:]+ \[build\] Complete!'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully'], [prerendered as, '. +\(Static\) +prerendered as']]
+    failed: [[error during build, error during build], [Failed to compile, Failed to compile], [Build failed with, 'error: Build failed with']]
+    passed: [[built in, '✓ built in'], [Build complete in, '✔ Build complete in'], ['[build] Complete', '[\d:]+ \[build\] Complete!'], [ompiled successfully, '.{0,20}[Cc]ompiled successfully'], [prerendered as, '. +\(Static\) +prerendered as']]
+  vp-check:  # it always lints, and names types only when it checks them too
+    kind: build
+    source: recorded
+    failed: [['typescript(TS', '[x×] typescript\(TS\d+\)']]
+    passed: [['pass: Found no', 'pass: Found no .*type errors'], [warnings found, 'warn: Lint or type warnings found']]
   go-test:
     kind: test
     source: recorded
