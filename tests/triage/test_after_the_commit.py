@@ -42,6 +42,34 @@ def test_the_code_changes_before_the_suite_fails(world, session, proven, command
     assert reasons(world, proven) == "proven"
 
 
+@pytest.mark.parametrize(("name", "expected"), [("tax.py", "proven"), ("NOTES.md", {"tests_failing"})])
+def test_someone_else_commits_before_the_suite_fails(world, session, proven, name, expected):
+    world.commit("Describe the cart", {"README.md": "A cart holds what is to be bought.\n"})
+    world.commit("Add tax", {name: code("tax")})
+    session.tests_fail()
+    assert reasons(world, proven) == expected
+
+
+def test_the_session_itself_commits_a_record_before_the_suite_fails(world, session, proven):
+    world.write({"roadmap.json": '{"step": 2}\n'})
+    session.commit()
+    session.tests_fail()
+    assert reasons(world, proven) == {"tests_failing"}
+
+
+def test_someone_else_commits_after_the_suite_failed(world, session, proven):
+    session.tests_fail()
+    world.commit("Add tax", {"tax.py": code("tax")})
+    assert reasons(world, proven) == {"tests_failing"}
+
+
+def test_an_untested_commit_is_not_blamed_for_a_failure_on_someone_elses_later_commit(world, session):
+    sha = session.commit()
+    world.commit("Add tax", {"tax.py": code("tax")})
+    session.tests_fail()
+    assert reasons(world, sha) == {"no_test_run"}
+
+
 def test_a_later_failure_that_shows_no_red_test_takes_no_proof_away(world, session, proven):
     session.run("make build", "make: *** [build] Error 1\n", 2)
     assert reasons(world, proven) == "proven"

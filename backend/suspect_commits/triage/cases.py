@@ -1,5 +1,6 @@
 """Builds the case that the rules judge, from an attribution and the timelines of its families."""
 
+import math
 import os
 import re
 from bisect import bisect_right
@@ -16,6 +17,7 @@ from suspect_commits.git.repo import Repo
 from suspect_commits.index.queries import Family, Sessions, Timeline
 from suspect_commits.triage.attribution import CLOCK_SLACK, Attribution, Author
 from suspect_commits.triage.folders import Folders, is_within
+from suspect_commits.triage.later_commits import LaterCommits
 from suspect_commits.triage.rules.case import Case
 from suspect_commits.triage.rules.experiments import without_experiments
 from suspect_commits.triage.rules.holding import Holding
@@ -40,6 +42,7 @@ class CaseBuilder:
         self.repo, self.sessions, self.folders, self.checks = repo, sessions, folders, checks
         authors = [author for item in commits for author in item.attribution.authors]
         self.committed_edits = {edit.identity() for author in authors for edit in author.edits}
+        self._later = LaterCommits((item.commit, item.attribution, item.has_code) for item in commits)
         self._newest = commits[-1].commit.sha if commits else ""
         roots = folders.own | {edit.root for author in authors for edit in author.edits}
         self.roots = {root for root in roots if root in folders.own or not self._is_subfolder(root, roots)}
@@ -76,9 +79,12 @@ class CaseBuilder:
         after = list(Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later))
         after = with_other_languages_marked(after, [os.path.join(root, name) for name in item.code_files], self._uses)
         before = [fact for fact in facts[:split] if not isinstance(fact, Run) or checkout_of(fact)]
+        fails_later = any(isinstance(f, Run) and f.status == "failed" and f.place.at > committed_at for f in after)
+        built_on_at = self._later.first_unseen(item.commit, author.family) if fails_later else math.inf
         return Case(
-            start, made, committed_at, before, after, own_edits, self.committed_edits, item.only_drops_tests, root
-        )
+            start, made, committed_at, before, after, own_edits, self.committed_edits, item.only_drops_tests, root,
+            built_on_at,
+        )  # fmt: skip
 
     def _uses(self, language: str) -> bool:
         return language in self._languages

@@ -16,6 +16,7 @@ class Case(NamedTuple):
     committed_edits: set[tuple[str, str]]  # (key, path) of the edits that went into any commit of the range
     only_drops_tests: bool  # the commit leaves fewer tests, and removes no other code
     root: str  # the checkout in which it was written
+    built_on_at: float  # from then on the code may hold later commits that this family's logs do not show
 
 
 class Finding(NamedTuple):

@@ -112,6 +112,7 @@ def find_proof(case: Case) -> Outcome:
         walk.committed |= fact.place.at > case.committed_at or (
             isinstance(fact, GitStep) and fact.verb == "commit" and fact.status == "passed" and not case.made
         )
+        walk.moved_on |= walk.committed and fact.place.at > case.built_on_at
         if walk.is_proven():
             if is_code_edit or (walk.committed and (walk.moved_on or _changes_checkout(fact))):
                 break
