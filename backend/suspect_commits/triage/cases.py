@@ -79,6 +79,7 @@ class CaseBuilder:
         after = list(Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later))
         after = with_other_languages_marked(after, [os.path.join(root, name) for name in item.code_files], self._uses)
         before = [fact for fact in facts[:split] if not isinstance(fact, Run) or checkout_of(fact)]
+        # The search can walk the whole range, and only a later failure needs its answer.
         fails_later = any(isinstance(f, Run) and f.status == "failed" and f.place.at > committed_at for f in after)
         built_on_at = self._later.first_unseen(item.commit, author.family) if fails_later else math.inf
         return Case(
