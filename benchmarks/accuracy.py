@@ -18,6 +18,13 @@ RANKS = ("proven", "low", "medium", "high")
 NOT_MISSED = "proven or low, and deserved no more"
 
 
+def read_labels(sample: str | None = None) -> dict[str, str]:
+    """By the first 12 characters of a commit's hash."""
+    with LABELS.open(encoding="utf-8") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return {row["commit"]: row["label"] for row in rows if sample in (None, row["sample"])}
+
+
 def scores(commit: dict[str, Any], verdict: str, label: str) -> Iterator[tuple[str, bool]]:
     """The rows that one commit counts in, and whether it is right in each."""
     if verdict in ("proven", "low"):
@@ -36,9 +43,7 @@ def main() -> None:
     parser.add_argument("reports", nargs="+", type=Path, metavar="REPORT")
     parser.add_argument("--sample", help="count only this sample's commits")
     args = parser.parse_args()
-    with LABELS.open(encoding="utf-8") as file:
-        rows = csv.DictReader(file, delimiter="\t")
-        labels = {row["commit"]: row["label"] for row in rows if args.sample in (None, row["sample"])}
+    labels = read_labels(args.sample)
     counts: Counter[tuple[str, bool]] = Counter()
     for path in args.reports:
         report = json.loads(path.read_bytes())
