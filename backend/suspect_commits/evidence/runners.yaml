@@ -166,6 +166,13 @@ runners:
   gh-run: {commands: [gh run watch], kind: ci, output: gh-run, operands: ignored}
   gh-runs: {commands: [gh run view, gh run list], kind: ci, operands: ignored, no_run: --web --log-failed}
   gh-pull-request: {commands: [gh pr view], kind: ci, operands: ignored, needs: statusCheckRollup}
+  hosted-builds:  # their answers are not read, so they prove nothing, but a check may have run
+    commands: [glab ci status, glab ci view, glab ci get, glab ci list, glab ci trace, az pipelines runs list,
+               az pipelines runs show, aws amplify get-job, aws amplify list-jobs, aws codebuild batch-get-builds,
+               gcloud builds describe, gcloud builds list, gcloud builds log, vercel inspect, netlify watch]
+    kind: ci
+    operands: ignored
+    valued: --profile --region --project
   terraform: {commands: [terraform validate, tofu validate], kind: build, output: terraform, folder: -chdir}
   linters:
     commands: [ruff, black, isort, flake8, pylint, eslint, prettier, biome, oxlint, gofmt, goimports, go fmt,

@@ -20,7 +20,7 @@ from suspect_commits.triage.folders import Folders, is_within
 from suspect_commits.triage.later_commits import LaterCommits
 from suspect_commits.triage.rules.case import Case
 from suspect_commits.triage.rules.experiments import without_experiments
-from suspect_commits.triage.rules.holding import Holding
+from suspect_commits.triage.rules.holding import Holding, with_borrowed_scripts_unseen
 from suspect_commits.triage.rules.languages import language_of, with_other_languages_marked
 
 
@@ -76,7 +76,8 @@ class CaseBuilder:
         start = start or logged[0]
         split = bisect_right(facts, start.place.at, key=lambda fact: fact.place.at)
         later = sorted([*facts[split:], *self._others(item, author, start, committed_at)], key=lambda f: f.place.at)
-        after = list(Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later))
+        held = Holding(root, checkout_of, committed_at, made.target if made else "").relevant(later)
+        after = list(with_borrowed_scripts_unseen(held, self._own_checkout_around))
         after = with_other_languages_marked(after, [os.path.join(root, name) for name in item.code_files], self._uses)
         before = [fact for fact in facts[:split] if not isinstance(fact, Run) or checkout_of(fact)]
         # The search can walk the whole range, and only a later failure needs its answer.
@@ -152,6 +153,10 @@ class CaseBuilder:
             else:
                 self._nearest[folder] = "" if parent == folder else self._nearest_root(parent)
         return self._nearest[folder]
+
+    def _own_checkout_around(self, path: str) -> str:
+        nearest = self._nearest_root(self.folders.real(path))
+        return nearest if nearest in self.roots or _is_worktree_folder(os.path.dirname(nearest)) else ""
 
     def _checkout_finder(self, root: str) -> Callable[[Fact], str | None]:
         real = self.folders.real

@@ -1,10 +1,13 @@
 """Which of a family's runs were made on code that held the change."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 from suspect_commits.evidence.facts import Claim, Edit, Fact, GitStep, Prompt, Run
 from suspect_commits.triage.folders import SCRATCH, is_within
+
+_SCRIPT = re.compile(r"(?:(?:ba|z)?sh )?([\w./@+-]*/[\w.-]+\.sh)(?: |$)")
 
 
 class Holding:
@@ -81,6 +84,16 @@ class Holding:
             known = self._branches - {""}
             is_return = not known and not holds and checkout == self._root
             self._holds[checkout] = went_back or is_return or step.target.removeprefix("origin/") in known
+
+
+def with_borrowed_scripts_unseen(facts: Iterable[Fact], checkout_around: Callable[[str], str]) -> Iterator[Fact]:
+    """A script that lies in another checkout often changes to that one, and so passes on other code."""
+    for fact in facts:
+        if isinstance(fact, Run) and fact.status == "passed" and fact.place.cwd and (path := _SCRIPT.match(fact.words)):
+            home = checkout_around(os.path.normpath(os.path.join(fact.place.cwd, path[1])))
+            if home and home != checkout_around(fact.place.cwd):
+                fact = fact._replace(status="unknown")
+        yield fact
 
 
 def _names_only_scratch(run: Run, checkout: str | None) -> bool:
