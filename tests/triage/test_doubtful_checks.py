@@ -470,7 +470,15 @@ def test_a_shells_start_up_script_is_code(world, session, file, severity):
 
 @pytest.mark.parametrize(
     ("file", "expected"),
-    [("web/tmp/screens/summary.json", "proven"), ("roles/coder.prompt", "proven"), ("tmp/fix.py", {"stale_proof"})],
+    [
+        ("web/tmp/screens/summary.json", "proven"),
+        ("roles/coder.prompt", "proven"),
+        ("tmp/fix.py", {"stale_proof"}),
+        ("design/checkout.drawio", "proven"),
+        ("transcripts/first.jsonl", "proven"),
+        ("tests/data/orders.jsonl", {"stale_proof"}),
+        ("patches/left-pad.patch", {"stale_proof"}),
+    ],
 )
 def test_notes_written_after_a_pass_are_not_code(world, session, file, expected):
     session.write("api/cart.py", code("cart"))

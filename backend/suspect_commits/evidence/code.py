@@ -8,7 +8,7 @@ from operator import eq
 
 _PROSE_SUFFIXES = frozenset(
     "md mdx mdc markdown rst adoc tex bib typ txt text org prompt pdf png jpg jpeg gif svg ico webp bmp avif mp4 mov "
-    "webm mp3 wav ogg ttf otf woff woff2 log 1 code-workspace iml".split()
+    "webm mp3 wav ogg ttf otf woff woff2 log 1 code-workspace iml drawio excalidraw mmd puml".split()
 )
 _PROSE_NAMES = frozenset("license licence copying notice authors contributors changelog readme codeowners".split())
 _CODE_NAMES = ("cmakelists.txt", "requirements", "constraints")
@@ -27,7 +27,9 @@ _START_UP_SCRIPTS = frozenset(".bashrc .bash_profile .bash_aliases .profile .zsh
 _CI_FOLDERS = (".git", ".circleci/", ".buildkite/", ".ci/", ".husky/", ".devcontainer/", ".vscode/")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts")
 _DOCUMENT_FOLDERS = ("docs/", "doc/", "_bmad-output/")  # the BMAD method's agents keep their plans in the last
-_DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".feature", ".html", ".csv", ".mmd", ".puml", ".excalidraw")
+_DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".feature", ".html", ".csv")
+_RECORD_SUFFIXES = (".jsonl", ".ndjson", ".diff")  # what a program or an agent wrote down, unless a test reads it
+_TEST_FOLDER = r"(?:test|spec|fixture|eval).*/"
 _SLASHES = ("//", "/*", "* ", "*/", "{/*")
 _COMMENT_MARKS = {
     suffix: marks
@@ -75,6 +77,8 @@ def is_code_path(path: str) -> bool:
     """For a path from the repository's root. A hidden folder holds settings, but for scripts outside CI and hooks."""
     is_script = path.endswith(_SCRIPT_SUFFIXES) or _name_and_suffix(path)[0] in _START_UP_SCRIPTS
     if path.startswith(".") and (path.startswith(_CI_FOLDERS) or not is_script):
+        return False
+    if path.endswith(_RECORD_SUFFIXES) and not re.search(_TEST_FOLDER, path.lower()):
         return False
     holds_documents = path.startswith(_DOCUMENT_FOLDERS) or "/tmp/" in f"/{path}"
     return is_code_file(path) and not (holds_documents and path.endswith(_DOCUMENT_SUFFIXES))
