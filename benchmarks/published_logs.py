@@ -4,7 +4,7 @@
 
 The logs are Claude Code's and Codex's, in any folder of HEAD or in Entire's checkpoints. OUT gets a scratch HOME
 with them, a worktree for each checkout that they edit, and report.json, for accuracy.py. The range is what HEAD and the
-commits in labels.tsv hold, from the first log on.
+commits in labels.tsv hold, from the first log on. suspect itself reads other agents' logs from the checkpoints.
 """
 
 import argparse
@@ -21,13 +21,13 @@ from machines import CHECKPOINTS, PROJECTS, git
 
 SUSPECT = Path(sys.executable).with_name("suspect")
 BRANCH = "published-work"
+OWN_REFS = "refs/entire/checkpoints"  # where Entire keeps them otherwise
 CWD = re.compile(rb'"(?:cwd|workdir)\\?": ?\\?"(/[^"\\]+)')
 EDITED = re.compile(rb'(?:"file_path": ?"|\*\*\* (?:Add|Update) File: )([^"\\]+)')
 CLAUDE_IDS = re.compile(rb'"sessionId": ?"([\w-]+)"'), re.compile(rb'"agentId": ?"([\w-]+)"')
 
 
-def published(clone: Path) -> Iterator[bytes]:
-    checkpoints = git(clone, "for-each-ref", "--format=%(refname)", f"refs/**/{CHECKPOINTS}").decode().split()
+def published(clone: Path, checkpoints: list[str]) -> Iterator[bytes]:
     listing = b"\0".join(git(clone, "ls-tree", "-rz", ref) for ref in ("HEAD", *checkpoints))
     for blob in sorted(set(re.findall(rb" (\w+)\t[^\0]*\.jsonl(?:\0|$)", listing))):
         yield git(clone, "cat-file", "blob", blob.decode(), check=False) + b"\n"  # a clone may lack its largest files
@@ -57,21 +57,28 @@ def checkouts_in(log: bytes, tracked: set[bytes]) -> set[bytes]:
     return {top for top, count in votes.items() if count >= min(2, max(votes.values()))}
 
 
+def without_packages(tops: set[bytes], tracked: set[bytes]) -> list[bytes]:
+    """Longest first, and without those that are a tracked folder of another."""
+    folders = {path[: slash.start()] for path in tracked for slash in re.finditer(b"/", path)}
+    kept = [top for top in tops if not any(top.removeprefix(outer + b"/") in folders for outer in tops)]
+    return sorted(kept, key=lambda top: (-len(top), top))
+
+
 def lay_out(clone: Path, out: Path) -> str:
     """Makes OUT/repo, with the branch to report on, and OUT/home. Returns the day of the first log."""
     logs: dict[str, bytes] = {}
-    for log in published(clone):
+    checkpoints = git(clone, "for-each-ref", "--format=%(refname)", f"refs/**/{CHECKPOINTS}", OWN_REFS).decode().split()
+    for log in published(clone, checkpoints):
         if name := place_in_home(log):
             logs[name] = max(log, logs.get(name, b""), key=len)  # a session is published again as it grows
-    if not logs:
+    if not (logs or checkpoints):
         raise SystemExit(f"{clone} publishes no log of Claude Code or Codex.")
     repo = out / "repo"
     git(clone, "clone", "--shared", "--no-checkout", ".", repo)
+    git(repo, "fetch", "origin", f"{OWN_REFS}/*:{OWN_REFS}/*")
     git(repo, "branch", BRANCH, _joined(repo))
     tracked = set(git(repo, "log", "-z", "--format=", "--name-only", "--no-renames", BRANCH, "--").split(b"\0"))
-    tops = sorted(
-        {top for log in logs.values() for top in checkouts_in(log, tracked)}, key=lambda top: (-len(top), top)
-    )
+    tops = without_packages({top for log in logs.values() for top in checkouts_in(log, tracked)}, tracked)
     moved = {top: bytes(out / "checkouts" / str(number)) for number, top in enumerate(tops)}
     for folder in moved.values():
         git(repo, "worktree", "add", "--detach", "--no-checkout", folder.decode())
@@ -81,7 +88,8 @@ def lay_out(clone: Path, out: Path) -> str:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(any_top.sub(lambda top: moved[top[0]], log) if tops else log)
     days = (re.search(rb'"timestamp": ?"(\d{4}-\d\d-\d\d)', log) for log in logs.values())
-    return min(day[1].decode() for day in days if day)
+    saved = git(clone, "log", "--format=%as", *checkpoints, "--").split() if checkpoints else []
+    return min([*(day[1] for day in days if day), *saved]).decode()
 
 
 def _joined(repo: Path) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support.claude_session import code
 from support.recordings import RECORDINGS, expected, restore
 from support.world import suspect
 
@@ -40,6 +41,24 @@ def test_logs_that_are_committed_under_any_names_give_the_verdicts_of_their_own_
     assert verdicts(report) == at_home and set(at_home.values()) == {"high", "medium", "proven"}
     paths = {session["evidence_path"] for entry in report["proven"] for session in entry["sessions"]}
     assert all(path.startswith(str(tmp_path.resolve() / "out/checkouts")) for path in paths)
+
+
+def test_a_package_with_files_named_like_the_roots_is_no_checkout(world, tmp_path):
+    world.commit("Start", {"index.ts": "a\n", "web/index.ts": "b\n", "only-at-root.ts": "c\n"})
+    outer, inner = world.claude(), world.claude(world.repo / "web")
+    outer.write("web/cart.ts", code("cart"))
+    sha = outer.commit()
+    inner.write("only-at-root.ts", code("never committed"))
+    for session in (outer, inner):
+        records = [json.loads(line) | {"parentUuid": None} for line in session.log.read_text().splitlines()]
+        world.write({f"logs/{session.id}.jsonl": "\n".join(map(json.dumps, records))})
+    world.git("add", "logs")
+    world.git("commit", "-m", "Publish the logs")
+
+    assert benchmark("published_logs.py", world.repo, tmp_path / "out").stderr == ""
+    [entry] = json.loads((tmp_path / "out/report.json").read_text())["suspect"]
+    assert (entry["sha"], entry["sessions"][0]["match"]) == (sha, "lines")
+    assert len(list((tmp_path / "out/checkouts").iterdir())) == 1
 
 
 def test_a_repository_without_logs_is_refused(home, tmp_path):
