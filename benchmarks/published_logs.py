@@ -11,7 +11,6 @@ import argparse
 import os
 import re
 import subprocess
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,9 +18,10 @@ from pathlib import Path
 from accuracy import read_labels
 from machines import CHECKPOINTS, PROJECTS, git
 
-SUSPECT = Path(sys.executable).with_name("suspect")
+from suspect_commits.git.checkpoints import REFS
+from triage import SUSPECT, Machine
+
 BRANCH = "published-work"
-OWN_REFS = "refs/entire/checkpoints"  # where Entire keeps them otherwise
 CWD = re.compile(rb'"(?:cwd|workdir)\\?": ?\\?"(/[^"\\]+)')
 EDITED = re.compile(rb'(?:"file_path": ?"|\*\*\* (?:Add|Update) File: )([^"\\]+)')
 CLAUDE_IDS = re.compile(rb'"sessionId": ?"([\w-]+)"'), re.compile(rb'"agentId": ?"([\w-]+)"')
@@ -67,7 +67,7 @@ def without_packages(tops: set[bytes], tracked: set[bytes]) -> list[bytes]:
 def lay_out(clone: Path, out: Path) -> str:
     """Makes OUT/repo, with the branch to report on, and OUT/home. Returns the day of the first log."""
     logs: dict[str, bytes] = {}
-    checkpoints = git(clone, "for-each-ref", "--format=%(refname)", f"refs/**/{CHECKPOINTS}", OWN_REFS).decode().split()
+    checkpoints = git(clone, "for-each-ref", "--format=%(refname)", f"refs/**/{CHECKPOINTS}", REFS).decode().split()
     for log in published(clone, checkpoints):
         if name := place_in_home(log):
             logs[name] = max(log, logs.get(name, b""), key=len)  # a session is published again as it grows
@@ -75,7 +75,7 @@ def lay_out(clone: Path, out: Path) -> str:
         raise SystemExit(f"{clone} publishes no log of Claude Code or Codex.")
     repo = out / "repo"
     git(clone, "clone", "--shared", "--no-checkout", ".", repo)
-    git(repo, "fetch", "origin", f"{OWN_REFS}/*:{OWN_REFS}/*")
+    git(repo, "fetch", "origin", f"{REFS}/*:{REFS}/*")
     git(repo, "branch", BRANCH, _joined(repo))
     tracked = set(git(repo, "log", "-z", "--format=", "--name-only", "--no-renames", BRANCH, "--").split(b"\0"))
     tops = without_packages({top for log in logs.values() for top in checkouts_in(log, tracked)}, tracked)
@@ -109,10 +109,9 @@ def main() -> None:
     out = args.out.resolve()
     if out.exists():
         parser.error(f"{out} exists")
-    since = lay_out(args.clone, out)
-    environment = {"PATH": os.environ["PATH"], "HOME": str(out / "home"), "TZ": "UTC"}
-    command = [SUSPECT, "--repo", out / "repo", "--branch", BRANCH, "--since", since, "--json"]
-    (out / "report.json").write_bytes(subprocess.check_output(command, env=environment))
+    since = f"{lay_out(args.clone, out)}T00:00:00Z"
+    ran = Machine(out / "repo", out / "home").run(SUSPECT, "--branch", BRANCH, "--since", since, "--json")
+    (out / "report.json").write_text(ran.output, "utf-8")
 
 
 if __name__ == "__main__":
