@@ -1,7 +1,7 @@
 """Recognises a step as a check from its words: its kind, and which tests it was limited to."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ NEVER_RUNS = frozenset({"--help", "-h", "--version", "--dry-run"})
 INTERPRETERS = frozenset({"sh", "bash", "zsh", "python", "python3", "node", "ruby", "pwsh"})
 ECHO_WHOLE_SCRIPTS = frozenset({"npm", "pnpm", "yarn", "bun"})
 _PATH = re.compile(r"/|\.\w{1,6}(?:::|$)|^\.$")
+_PACKAGE = re.compile(r"\S+@\d")  # npm echoes it before the commands
 
 
 class Check(NamedTuple):
@@ -60,12 +61,15 @@ def recognise(step: Step) -> Check | None:
 def left_out(check: Check) -> list[str]:
     """The last part of each name that it is told to skip. A task may hand any runner's flags on."""
     flags = check.runner.skips if check.runner else table().skips
-    options = ((*word.partition("="), following) for word, following in pairwise([*check.step.words, ""]))
-    return [
-        (value or following).rstrip("/").rpartition("/")[2] for flag, _, value, following in options if flag in flags
+    names = [
+        word.partition("=")[2] or following
+        for word, following in pairwise([*check.step.words, ""])
+        if word.partition("=")[0] in flags
     ]
+    return [name.rstrip("/").rpartition("/")[2] for name in names]
 
 
+@remembered
 def kind_of_name(name: str) -> str:
     """The kind that a task's or script's name suggests, such as `test:unit`."""
     words = re.split(r"[^a-z0-9]+", re.sub(r"(?<=[a-z])[A-Z]\w*", "", name).lower())  # compileTestJava compiles
@@ -73,27 +77,27 @@ def kind_of_name(name: str) -> str:
     return "" if kind == "other" else kind
 
 
-@remembered
 def kinds_run_by(command: str) -> frozenset[str]:
-    checks = map(recognise, _steps_of([command]))
-    return frozenset(check.kind for check in checks if check and check.kind)
+    return frozenset(check.kind for _, check in _steps_of(command) if check and check.kind)
 
 
 def runs_nothing(task: Check, commands: list[str]) -> bool:
     """Whether the commands that a task echoed, and there are some, are a placeholder or only list tests."""
-    steps = _steps_of(text for text in commands if not re.match(r"\S+@\d", text))  # npm names the package first
+    steps = [step for text in commands if not _PACKAGE.match(text) for step in _steps_of(text)]
     is_whole = task.step.name in ECHO_WHOLE_SCRIPTS  # other task runners echo only a script's first line
-    return bool(steps) and all(not recognise(step) and (is_whole or table().find(step.words)) for step in steps)
+    return bool(steps) and all(not check and (is_whole or table().find(step.words)) for step, check in steps)
 
 
 def only_silent_runners(commands: list[str], kind: str) -> bool:
     """Whether the checks of this kind among the commands, and there are some, print nothing when they pass."""
-    checks = [check for check in map(recognise, _steps_of(commands)) if check and check.kind == kind]
+    checks = [check for text in commands for _, check in _steps_of(text) if check and check.kind == kind]
     return bool(checks) and all(check.runner and check.runner.silent for check in checks)
 
 
-def _steps_of(commands: Iterable[str]) -> list[Step]:
-    return [step for command in commands for step in parse_script(command, "", table().unwrap).steps]
+@remembered
+def _steps_of(command: str) -> list[tuple[Step, Check | None]]:
+    """The result is shared between callers, and must not be changed."""
+    return [(step, recognise(step)) for step in parse_script(command, "", table().unwrap).steps]
 
 
 def _task(step: Step, tool: Tool, arguments: Arguments, cwd: str) -> Check | None:

@@ -10,7 +10,7 @@ from suspect_commits.text import one_line
 
 TEXT_LIMIT = 50_000
 PASTED_LIMIT, REPORT_LIMIT = 1500, 300
-_SUBJECT = re.compile("test|build|compil|spec|suite|type|tsc|mypy")
+_SUBJECTS = ("test", "build", "compil", "spec", "suite", "type", "tsc", "mypy")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _LINKS = r"(?:(?:are|is|all|now|still|also|have|has|both|continues?|to|suite|run|runs|and|\w*lint\w*|build)[ ,]+){0,5}"
 _ENDS = (
@@ -103,7 +103,7 @@ def _admits_failure(lowered: str) -> bool:
 
 def _could_claim(lowered: str) -> bool:
     has_outcome = "pass" in lowered or "green" in lowered or "succe" in lowered or "clean" in lowered
-    return has_outcome and bool(_SUBJECT.search(lowered))
+    return has_outcome and any(map(lowered.__contains__, _SUBJECTS))
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -52,6 +52,7 @@ _SENTENCE = r'''(?:[rR]?""")?(?:[\w'’`*/<>-]+[.,;:]? |\([^()=]*\)[.,;:]? |[—
 _STATEMENT = r"(?:return|if|elif|for|while|import|from|assert|raise|with|yield|await|del|and|or|not|except|def|class)\b"
 
 
+@lru_cache(maxsize=256)
 def _name_and_suffix(path: str) -> tuple[str, str]:
     name = path.rpartition("/")[2].lower()
     return name, name.rpartition(".")[2]

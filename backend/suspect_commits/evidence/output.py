@@ -16,7 +16,7 @@ _STEMS = ("no test", "test r", "fail", "pass", "erro", "build", "ompile", "found
 # What a task runner, a container or `grep -n` puts before each line.
 _PREFIX = re.compile(r"(?:\[[\w:./ -]+\]|[\w@/.-]+:[\w:-]+:|[\w@/.-]+ [\w:-]+:|[\w.-]+ +[|–]|\d+[:-]) ?\s*")
 # `+` is also how installers list a package with its version.
-_ECHOED = re.compile(r"^(?:\[[\w:.-]+\] \$|[$>]|\+(?! \S+[ @][\^~]?\d+\.\d)) (\w[^\n]{0,300})", re.MULTILINE)
+_ECHOED = re.compile(r"\n(?:\[[\w:.-]+\] \$|[$>]|\+(?! \S+[ @][\^~]?\d+\.\d)) (\w[^\n]{0,300})")
 
 
 class Finding(NamedTuple):
@@ -35,11 +35,11 @@ class Output:
         self._found: dict[frozenset[str] | None, list[Finding]] = {}
 
     def findings(self, formats: Iterable[str] | None = None) -> list[Finding]:
-        """What these formats (default: all) find, in order."""
+        """What these formats (default: all) find, in order. The list is shared, and must not be changed."""
         names = formats if formats is None else frozenset(formats)
         if names not in self._found:
-            self._found[names] = sorted(self._find(names))
-        return list(self._found[names])
+            self._found[names] = self._find(names)
+        return self._found[names]
 
     def failed_names(self, formats: Iterable[str]) -> list[str]:
         patterns = [pattern for name in sorted(formats) for pattern in table().formats[name].get("names", ())]
@@ -55,14 +55,16 @@ class Output:
     def last_line(self) -> str:
         return self.text.rstrip().rpartition("\n")[2].strip()
 
-    def _find(self, names: frozenset[str] | None) -> Iterator[Finding]:
+    def _find(self, names: frozenset[str] | None) -> list[Finding]:
         text = self.text
         lowered = text.lower() if names is None else ""
-        for stem, hints in _hints(names).items():
-            for hint in filter(text.__contains__, hints) if stem in lowered else ():
-                for position, line in self._lines_with(hint):
-                    for found in _findings_in(line, hint, names):
-                        yield Finding(position, *found)
+        return sorted(
+            Finding(position, *found)
+            for stem, hints in _hints(names).items() if stem in lowered
+            for hint in hints if hint in text
+            for position, line in self._lines_with(hint)
+            for found in _findings_in(line, hint, names)
+        )  # fmt: skip
 
     def _matches(self, patterns: Iterable[list[str]]) -> Iterator[re.Match[str]]:
         for hint, pattern in patterns:
@@ -74,7 +76,7 @@ class Output:
         end = 0
         while (position := text.find(hint, end)) >= 0:
             start, end = text.rfind("\n", 0, position + newlines) + 1, text.find("\n", position + newlines)
-            yield start, text[start : min(end, start + LINE_LIMIT)].strip()
+            yield start, text[start:end][:LINE_LIMIT].strip()
 
 
 _compiled = cache(re.compile)

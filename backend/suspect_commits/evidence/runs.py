@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -110,12 +110,15 @@ def display(step: Step) -> str:
 
 def quoted(words: list[str]) -> str:
     """Words as one masked line, without any inline script or message."""
-    short = ["…" if len(word) > 120 or "\n" in word else word for word in words[:40]]
-    return one_line(" ".join(shlex.quote(word) if " " in word or "|" in word else word for word in short), 200)
+    text = "".join(words)
+    if len(words) > 40 or len(text) > 120 or " " in text or "|" in text or "\n" in text:
+        short = ["…" if len(word) > 120 or "\n" in word else word for word in words[:40]]
+        words = [shlex.quote(word) if " " in word or "|" in word else word for word in short]
+    return one_line(" ".join(words), 200)
 
 
-def _short(values: Iterable[str], limit: int) -> list[str]:
-    return [one_line(value, limit) for value in list(values)[:LIST_LIMIT]]
+def _short(values: Sequence[str], limit: int) -> list[str]:
+    return [one_line(value, limit) for value in values[:LIST_LIMIT]] if values else []
 
 
 def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, str] | None:
@@ -205,7 +208,9 @@ def _passed_in_silence(check: Check, kind: str, output: Output, exits: Exits) ->
 def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[Finding]:
     if check.runner:
         return output.findings(check.runner.output)
-    found = [finding for finding in output.findings() if finding.format not in named_formats]
+    found = output.findings()
+    if named_formats:
+        found = [finding for finding in found if finding.format not in named_formats]
     if check.kind in PROOF_KINDS:
         return found or [finding for finding in output.findings() if finding.kind == check.kind]
     summaries = [finding for finding in found if finding.sign in ("passed", "failed")]
@@ -215,7 +220,7 @@ def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[F
 def _without_hollow_passes(found: list[Finding]) -> list[Finding]:
     """Before Python 3.12, unittest follows "Ran 0 tests" with "OK"."""
     hollow = [
-        new for old, new in pairwise(found) if (old.format, old.sign, new.sign) == ("unittest", "empty", "passed")
+        new for old, new in pairwise(found) if old.format == "unittest" and (old.sign, new.sign) == ("empty", "passed")
     ]
     return [finding for finding in found if finding not in hollow] if hollow else found
 
@@ -226,16 +231,22 @@ def _named_kind(check: Check, output: Output, checks: list[Check]) -> str:
         return check.kind
     kinds = {kind for command in output.echoed_commands() for kind in kinds_run_by(command)}
     kinds -= {other.kind for other in checks}  # what another step is named for is that step's echo
-    return next((kind for kind in ("test", "build") if kind in kinds), check.kind)
+    return _strongest(kinds, check.kind)
 
 
 def _not_owed_to_others(found: list[Finding], kind: str, kinds: list[str]) -> list[Finding]:
-    return [finding for finding in found if finding.kind == kind or finding.kind not in kinds or len(kinds) == 1]
+    if len(kinds) == 1:
+        return found
+    return [finding for finding in found if finding.kind == kind or finding.kind not in kinds]
 
 
 def _shown_kind(kind: str, found: list[Finding]) -> str:
     shown = {finding.kind for finding in found if finding.sign in ("passed", "failed")} | {kind}
-    return next((kind for kind in ("test", "build") if kind in shown), kind)
+    return _strongest(shown, kind)
+
+
+def _strongest(kinds: set[str], otherwise: str) -> str:
+    return "test" if "test" in kinds else "build" if "build" in kinds else otherwise
 
 
 def _share(found: list[Finding], kind: str, position: int, sharers: int) -> tuple[list[Finding], bool]:

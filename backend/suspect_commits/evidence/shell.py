@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from suspect_commits.evidence.shell_syntax import Group, Item, Simple, parse
-from suspect_commits.text import remembered
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 NESTING_LIMIT = 8
@@ -49,9 +48,7 @@ class Script(NamedTuple):
     last_chain: int  # the one whose status is the script's
 
 
-@remembered
 def parse_script(text: str, cwd: str, unwrap: Unwrap) -> Script:
-    """The result is shared between callers, and must not be changed."""
     walk = _Walk(cwd, unwrap)
     return Script(walk.steps, walk.sequence(parse(text), depth=0))
 
@@ -125,8 +122,9 @@ class _Walk:
                 return
         typed = [self._expand(word) for word in simple.words]
         words, folder = self.unwrap(typed)
-        outputs = [self._expand(path) for path in simple.outputs]
-        step = Step(len(self.steps), simple._replace(outputs=outputs), typed, words, resolve(self.cwd, folder))
+        if simple.outputs:
+            simple = simple._replace(outputs=[self._expand(path) for path in simple.outputs])
+        step = Step(len(self.steps), simple, typed, words, resolve(self.cwd, folder))
         if step.name in SHELLS and depth < NESTING_LIMIT and (script := _inline_script(step)):
             outer_cwd, self.cwd = self.cwd, step.cwd
             self._group(Group(parse(script), True, True), chain, depth + 1)
