@@ -93,7 +93,7 @@ def test_no_bytes_crash_a_reader(name, tmp_path):
         extractor = Extractor()
         for event in READERS[name].read(str(path), None, extractor.take).unfinished:
             extractor.take(event)
-        facts += len(codec.decode(codec.encode(extractor.facts)))
+        facts += len(codec.decode(codec.encode(extractor.facts())))
     assert facts > 50
 
 
@@ -106,7 +106,8 @@ def test_no_text_crashes_the_shell_parser():
         extractor.take(
             Command(Place(0, 1, "key", "session", cwd="/shop"), script, output, chance.choice([0, 1, None]), 1)
         )
-    assert len(codec.decode(codec.encode(extractor.facts))) > 500
+    assert len(codec.decode(codec.encode(extractor.facts()))) > 500
+    assert extractor.unusable == 0
 
 
 def test_the_shortcut_for_plain_commands_agrees_with_the_grammar():

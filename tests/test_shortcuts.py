@@ -5,15 +5,18 @@ import os
 import random
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import pytest
 import yaml
 
-from suspect_commits.evidence import commands, looking
+from suspect_commits.evidence import commands, extract, looking
 from suspect_commits.folders import index_path, shipped
+from suspect_commits.index import codec
+from suspect_commits.index.digest import digest
 from suspect_commits.logs import claude_code
-from suspect_commits.logs.events import Command, FileEdit, Place
+from suspect_commits.logs.events import Command, FileEdit, Place, Reading, Speech, UserMessage
 from suspect_commits.shipped_yaml import load_shipped
 from suspect_commits.text import REMEMBERED_LENGTH, remembered
 
@@ -46,6 +49,51 @@ def test_a_repeated_command_is_judged_by_its_own_output():
     results = [("1 failed in 1s", 1), ("1 passed in 1s", 0), ("1 failed in 1s", 1)]
     statuses = [[fact.status for fact in facts_of("pytest && git push", *result)] for result in results]
     assert statuses == [["failed"], ["passed", "passed"], ["failed"]]
+
+
+@pytest.mark.parametrize("batch_bytes", [0, 700, extract.BATCH_BYTES])
+def test_facts_keep_the_order_of_their_events_in_any_batches(monkeypatch, batch_bytes):
+    monkeypatch.setattr(extract, "BATCH_BYTES", batch_bytes)
+    kinds = [
+        (FileEdit(PLACE, "a.py", ["x = 1"]), ["Edit"]),
+        (Command(PLACE, "echo x > b.py; pytest && git push", "1 passed in 1s", 0, 1), ["Edit", "Run", "GitStep"]),
+        (Speech(PLACE, "All tests pass."), ["Claim"]),
+        (Speech(PLACE, "Let me look."), []),
+        (UserMessage(PLACE, "Go on."), ["Prompt"]),
+    ]
+    chosen, extractor = random.Random(8).choices(kinds, k=60), extract.Extractor()
+    for event, _ in chosen:
+        extractor.take(event)
+    assert [type(fact).__name__ for fact in extractor.facts()] == [name for _, names in chosen for name in names]
+
+
+@pytest.mark.parametrize(
+    "event_with",
+    [
+        lambda text: Command(PLACE, "cat a.py", text, 0, 1),
+        lambda text: FileEdit(PLACE, "a.md", [text]),
+        lambda text: FileEdit(PLACE, "a.md", removed=[text]),
+        lambda text: UserMessage(PLACE, text),
+    ],
+)
+def test_events_that_wait_for_their_batch_take_bounded_memory(event_with):
+    extractor = extract.Extractor()
+    tracemalloc.start()
+    for _ in range(100):
+        extractor.take(event_with("-" * (extract.BATCH_BYTES // 10)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * extract.BATCH_BYTES
+
+
+def test_an_event_that_cannot_be_analysed_is_counted_and_spares_its_batch():
+    def read(emit):
+        for at in (1, 10**400, 2):
+            emit(Command(PLACE._replace(at=at), "pytest", "1 passed in 1s", 0, 3))
+        return Reading({})
+
+    reading, [chunk], *_ = digest(read)
+    assert (reading.skipped, [fact.place.at for fact in codec.decode(chunk.facts)]) == (1, [1, 2])
 
 
 def test_long_text_is_not_kept():

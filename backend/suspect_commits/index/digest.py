@@ -59,12 +59,12 @@ def digest(read: Callable[[Emit], Reading], stored_streaks: str = "{}") -> Diges
         provisional.take(event)
     streaks = {} if reading.from_start or reading.replaced_sessions else json.loads(stored_streaks)
     chunks = [
-        *_chunks(final.facts, False, count_risks(final.facts, streaks)),
-        *_chunks(provisional.facts, True, {}),
+        *_chunks(final.facts(), False, count_risks(final.facts(), streaks)),
+        *_chunks(provisional.facts(), True, {}),
     ]
     kin = final.kin + provisional.kin
     return Digest(
-        reading._replace(unfinished=()),
+        reading._replace(unfinished=(), skipped=reading.skipped + final.unusable),
         chunks,
         kin,
         json.dumps(streaks),

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import msgspec
 
@@ -42,7 +41,6 @@ QUESTION_TOOL = "AskUserQuestion"
 PASSIVE_TOOLS = tuple(
     "Read Grep Glob LS Web Task Todo Agent Skill Ask Enter Exit ToolSearch SendMessage Structured mcp__".split()
 )
-LARGE_LINE = 8000
 HEAD = 1000  # bytes in which a record says what it is
 NOT_TYPED = ("<local-command-", "<system-reminder", "<bash-stdout", "<bash-stderr")
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
@@ -51,7 +49,7 @@ TYPED_COMMAND = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
 LAUNCHED = re.compile(r"Command [^\n]{0,120}?background[^\n]{0,40}?ID: (\w+)")
 
 
-class Call(NamedTuple):
+class Call(msgspec.Struct, gc=False):
     place: Place
     tool: str
     arguments: Arguments
@@ -79,13 +77,13 @@ class ClaudeReader(jsonl.LineReader):
         return [self.session_line, *waiting, *self.background.held_lines()]
 
     def unfinished(self) -> Iterator[Event]:
-        for place, tool, arguments in self.open_calls.values():
-            if tool == "Bash":
-                yield Command(place, arguments.command, "", None, place.at, "running")
+        for call in self.open_calls.values():
+            if call.tool == "Bash":
+                yield Command(call.place, call.arguments.command, "", None, call.place.at, "running")
         yield from self.background.unfinished()
 
     def needed_part(self, line: bytes) -> bytes:
-        if len(line) < LARGE_LINE or not _is_whole_result(line):
+        if not _is_whole_result(line):
             return line
         # Most of a log's bytes are results that nothing waits for, such as a file that was read.
         is_needed = any(call.encode() in line for call in self.open_calls) or b'},{"type":"text"' in line
@@ -155,12 +153,14 @@ class ClaudeReader(jsonl.LineReader):
         self.calls += not tool.startswith(PASSIVE_TOOLS)
         if tool == "Bash" or tool in EDIT_TOOLS or (tool in TASK_TOOLS and self.background.runs):
             arguments = decode_arguments(block.input)
+        elif tool == QUESTION_TOOL:
+            arguments = Arguments()
+        elif not tool.startswith(mcp_tools.PREFIX):
+            return
         elif mcp_tools.could_be_check(tool):
             arguments = Arguments(command=tool)
         elif mcp_tools.could_be_shell(tool):
             arguments = Arguments(command=mcp_tools.script_in(msgspec.json.decode(block.input)))
-        elif tool == QUESTION_TOOL:
-            arguments = Arguments()
         else:
             return
         self._open(block.id, Call(_place(record, number, block.id), tool, arguments))
@@ -218,7 +218,7 @@ def _place(record: Record, number: int, key: str | None) -> Place:
 
 
 def _edits(call: Call, details: Details) -> Iterator[FileEdit]:
-    place, tool, arguments = call
+    place, tool, arguments = call.place, call.tool, call.arguments
     path = arguments.file_path or arguments.notebook_path
     if details.structured_patch:
         yield _patched(place, path, details.structured_patch)

@@ -21,9 +21,9 @@ from suspect_commits.logs.events import Cursor, Emit, Event, Reading
 
 LINE_LIMIT = 64 << 20
 USUAL_LINE = 1 << 20
+LARGE_LINE = 8000
 DEPTH_LIMIT = 500
 PASS_BYTES = 24 << 20
-BATCH_BYTES = 1 << 20
 PROBE_BYTES = 512
 OPEN_CALL_LIMIT = 48  # a reader forgets older calls that never got a result
 BAD_RECORD = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
@@ -40,7 +40,7 @@ class LineReader(ABC):
         self.problem = ""
 
     def needed_part(self, line: bytes) -> bytes:
-        """A shortcut: the line without what is known at a glance to give no event, which may be all of it."""
+        """A shortcut: a large line without what is known at a glance to give no event, which may be all of it."""
         return line
 
     @abstractmethod
@@ -75,9 +75,8 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
     start, number = (cursor["offset"], cursor["lines"]) if cursor else (0, 0)
     offsets: dict[int, int] = dict(cursor["held"]) if cursor else {}
     _restore(file, reader, offsets, start)
-    events: list[Event] = []
-    reader.emit, reader.calls = events.append, 0
-    offset, emitted_at, skipped, last_line = start, start, 0, b""
+    reader.emit, reader.calls = emit, 0
+    offset, skipped, last_line = start, 0, b""
     while offset - start < budget:
         line = file.readline(USUAL_LINE)
         size = len(line)
@@ -88,17 +87,16 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
                 break
         number += 1
         offsets[number] = offset
+        if not offset:
+            line = line.removeprefix(codecs.BOM_UTF8)
         try:
-            if line := reader.needed_part(line if offset else line.removeprefix(codecs.BOM_UTF8)):
+            if size < LARGE_LINE or (line := reader.needed_part(line)):
                 if len(line) > 2 * DEPTH_LIMIT and b"]]]]]]" in line[::_SAMPLE_STEP].translate(_ONE_CLOSER):
                     _check_depth(line)
                 reader.read(line, number)
         except BAD_RECORD:
             skipped += not line.isspace()
         offset += size
-        if offset - emitted_at > BATCH_BYTES:
-            skipped, emitted_at = skipped + _hand_over(events, emit), offset
-    skipped += _hand_over(events, emit)
     has_more = offset - start >= budget
     held = [(line_number, offsets[line_number]) for line_number in sorted(set(reader.held_lines()) - {0})]
     calls = reader.calls
@@ -112,18 +110,6 @@ def _read(file: IO[bytes], reader: LineReader, cursor: Cursor | None, emit: Emit
         has_more=has_more,
         problem=reader.problem,
     )
-
-
-def _hand_over(events: list[Event], emit: Emit) -> int:
-    """Counts the unusable ones. In batches, reading and analysis stay out of each other's way in the CPU's caches."""
-    unusable = 0
-    for event in events:
-        try:
-            emit(event)
-        except BAD_RECORD:
-            unusable += 1
-    events.clear()
-    return unusable
 
 
 def _restore(file: IO[bytes], reader: LineReader, held: dict[int, int], resume_at: int) -> None:
