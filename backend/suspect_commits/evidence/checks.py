@@ -1,7 +1,7 @@
 """Recognises a step as a check from its words: its kind, and which tests it was limited to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -61,12 +61,10 @@ def recognise(step: Step) -> Check | None:
 def left_out(check: Check) -> list[str]:
     """The last part of each name that it is told to skip. A task may hand any runner's flags on."""
     flags = check.runner.skips if check.runner else table().skips
-    names = [
-        word.partition("=")[2] or following
-        for word, following in pairwise([*check.step.words, ""])
-        if word.partition("=")[0] in flags
+    options = ((*word.partition("="), following) for word, following in pairwise([*check.step.words, ""]))
+    return [
+        (value or following).rstrip("/").rpartition("/")[2] for flag, _, value, following in options if flag in flags
     ]
-    return [name.rstrip("/").rpartition("/")[2] for name in names]
 
 
 @remembered
@@ -79,6 +77,10 @@ def kind_of_name(name: str) -> str:
 
 def kinds_run_by(command: str) -> frozenset[str]:
     return frozenset(check.kind for _, check in _steps_of(command) if check and check.kind)
+
+
+def strongest(kinds: Container[str], otherwise: str) -> str:
+    return "test" if "test" in kinds else "build" if "build" in kinds else otherwise
 
 
 def runs_nothing(task: Check, commands: list[str]) -> bool:

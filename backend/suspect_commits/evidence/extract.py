@@ -31,24 +31,24 @@ class Extractor:
         self.unusable = 0  # events that could not be analysed
         self._facts: list[Fact] = []
         self._waiting: list[Event] = []
-        self._size = 0
+        self._waiting_bytes = 0
 
     def take(self, event: Event) -> None:
         if isinstance(event, Kin):
             self.kin.append(event)
             return
         self._waiting.append(event)
-        self._size += _size(event)
-        if self._size > BATCH_BYTES:
+        self._waiting_bytes += _size(event)
+        if self._waiting_bytes > BATCH_BYTES:
             self._analyse()
 
     def facts(self) -> list[Fact]:
-        """In the order of their events."""
+        """In the order of their events. The counts are complete only after this."""
         self._analyse()
         return self._facts
 
     def _analyse(self) -> None:
-        events, self._waiting, self._size = self._waiting, [], 0
+        events, self._waiting, self._waiting_bytes = self._waiting, [], 0
         analysers: dict[type, Callable[[Any], Iterable[Fact]]] = {
             Speech: claims_in,
             UserMessage: lambda message: [prompt_from(message)],

@@ -35,11 +35,11 @@ class Output:
         self._found: dict[frozenset[str] | None, list[Finding]] = {}
 
     def findings(self, formats: Iterable[str] | None = None) -> list[Finding]:
-        """What these formats (default: all) find, in order. The list is shared, and must not be changed."""
+        """What these formats (default: all) find, in order."""
         names = formats if formats is None else frozenset(formats)
         if names not in self._found:
-            self._found[names] = self._find(names)
-        return self._found[names]
+            self._found[names] = sorted(self._find(names))
+        return list(self._found[names])
 
     def failed_names(self, formats: Iterable[str]) -> list[str]:
         patterns = [pattern for name in sorted(formats) for pattern in table().formats[name].get("names", ())]
@@ -55,16 +55,14 @@ class Output:
     def last_line(self) -> str:
         return self.text.rstrip().rpartition("\n")[2].strip()
 
-    def _find(self, names: frozenset[str] | None) -> list[Finding]:
+    def _find(self, names: frozenset[str] | None) -> Iterator[Finding]:
         text = self.text
         lowered = text.lower() if names is None else ""
-        return sorted(
-            Finding(position, *found)
-            for stem, hints in _hints(names).items() if stem in lowered
-            for hint in hints if hint in text
-            for position, line in self._lines_with(hint)
-            for found in _findings_in(line, hint, names)
-        )  # fmt: skip
+        for stem, hints in _hints(names).items():
+            for hint in filter(text.__contains__, hints) if stem in lowered else ():
+                for position, line in self._lines_with(hint):
+                    for found in _findings_in(line, hint, names):
+                        yield Finding(position, *found)
 
     def _matches(self, patterns: Iterable[list[str]]) -> Iterator[re.Match[str]]:
         for hint, pattern in patterns:
@@ -76,7 +74,7 @@ class Output:
         end = 0
         while (position := text.find(hint, end)) >= 0:
             start, end = text.rfind("\n", 0, position + newlines) + 1, text.find("\n", position + newlines)
-            yield start, text[start:end][:LINE_LIMIT].strip()
+            yield start, text[start : min(end, start + LINE_LIMIT)].strip()
 
 
 _compiled = cache(re.compile)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from suspect_commits.evidence.checks import Check, kinds_run_by, left_out, only_silent_runners, runs_nothing
+from suspect_commits.evidence.checks import Check, kinds_run_by, left_out, only_silent_runners, runs_nothing, strongest
 from suspect_commits.evidence.exits import Exits
 from suspect_commits.evidence.facts import PROOF_KINDS, Run, Status
 from suspect_commits.evidence.output import FAILURE_SIGNS, Finding, Output
@@ -110,15 +110,12 @@ def display(step: Step) -> str:
 
 def quoted(words: list[str]) -> str:
     """Words as one masked line, without any inline script or message."""
-    text = "".join(words)
-    if len(words) > 40 or len(text) > 120 or " " in text or "|" in text or "\n" in text:
-        short = ["…" if len(word) > 120 or "\n" in word else word for word in words[:40]]
-        words = [shlex.quote(word) if " " in word or "|" in word else word for word in short]
-    return one_line(" ".join(words), 200)
+    short = ["…" if len(word) > 120 or "\n" in word else word for word in words[:40]]
+    return one_line(" ".join(shlex.quote(word) if " " in word or "|" in word else word for word in short), 200)
 
 
 def _short(values: Sequence[str], limit: int) -> list[str]:
-    return [one_line(value, limit) for value in values[:LIST_LIMIT]] if values else []
+    return [one_line(value, limit) for value in values[:LIST_LIMIT]]
 
 
 def _verdict(observed: Observed, output: Output, exits: Exits) -> tuple[Status, str] | None:
@@ -208,9 +205,7 @@ def _passed_in_silence(check: Check, kind: str, output: Output, exits: Exits) ->
 def _candidates(check: Check, output: Output, named_formats: set[str]) -> list[Finding]:
     if check.runner:
         return output.findings(check.runner.output)
-    found = output.findings()
-    if named_formats:
-        found = [finding for finding in found if finding.format not in named_formats]
+    found = [finding for finding in output.findings() if finding.format not in named_formats]
     if check.kind in PROOF_KINDS:
         return found or [finding for finding in output.findings() if finding.kind == check.kind]
     summaries = [finding for finding in found if finding.sign in ("passed", "failed")]
@@ -231,7 +226,7 @@ def _named_kind(check: Check, output: Output, checks: list[Check]) -> str:
         return check.kind
     kinds = {kind for command in output.echoed_commands() for kind in kinds_run_by(command)}
     kinds -= {other.kind for other in checks}  # what another step is named for is that step's echo
-    return _strongest(kinds, check.kind)
+    return strongest(kinds, check.kind)
 
 
 def _not_owed_to_others(found: list[Finding], kind: str, kinds: list[str]) -> list[Finding]:
@@ -242,11 +237,7 @@ def _not_owed_to_others(found: list[Finding], kind: str, kinds: list[str]) -> li
 
 def _shown_kind(kind: str, found: list[Finding]) -> str:
     shown = {finding.kind for finding in found if finding.sign in ("passed", "failed")} | {kind}
-    return _strongest(shown, kind)
-
-
-def _strongest(kinds: set[str], otherwise: str) -> str:
-    return "test" if "test" in kinds else "build" if "build" in kinds else otherwise
+    return strongest(shown, kind)
 
 
 def _share(found: list[Finding], kind: str, position: int, sharers: int) -> tuple[list[Finding], bool]:

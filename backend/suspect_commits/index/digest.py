@@ -57,9 +57,10 @@ def digest(read: Callable[[Emit], Reading], stored_streaks: str = "{}") -> Diges
     reading = read(final.take)
     for event in reading.unfinished:
         provisional.take(event)
+    facts = final.facts()
     streaks = {} if reading.from_start or reading.replaced_sessions else json.loads(stored_streaks)
     chunks = [
-        *_chunks(final.facts(), False, count_risks(final.facts(), streaks)),
+        *_chunks(facts, False, count_risks(facts, streaks)),
         *_chunks(provisional.facts(), True, {}),
     ]
     kin = final.kin + provisional.kin

@@ -153,14 +153,12 @@ class ClaudeReader(jsonl.LineReader):
         self.calls += not tool.startswith(PASSIVE_TOOLS)
         if tool == "Bash" or tool in EDIT_TOOLS or (tool in TASK_TOOLS and self.background.runs):
             arguments = decode_arguments(block.input)
-        elif tool == QUESTION_TOOL:
-            arguments = Arguments()
-        elif not tool.startswith(mcp_tools.PREFIX):
-            return
         elif mcp_tools.could_be_check(tool):
             arguments = Arguments(command=tool)
         elif mcp_tools.could_be_shell(tool):
             arguments = Arguments(command=mcp_tools.script_in(msgspec.json.decode(block.input)))
+        elif tool == QUESTION_TOOL:
+            arguments = Arguments()
         else:
             return
         self._open(block.id, Call(_place(record, number, block.id), tool, arguments))

@@ -26,13 +26,13 @@ def with_script_kinds(facts: list[Fact], root: str, package: str) -> list[Fact]:
 
 
 def _resolved(run: Run, scripts: dict[str, str], root: str) -> Run:
-    from suspect_commits.evidence.checks import kinds_run_by
+    from suspect_commits.evidence.checks import kinds_run_by, strongest
 
     names = [script_name(run, root)]
     for name in names:  # grows with the scripts that these call
         names += [called for called in re.findall(_CALL, scripts.get(name, "")) if called not in names]
     kinds = {kind for name in names for kind in kinds_run_by(scripts.get(name, ""))}
-    if kind := next((kind for kind in ("test", "build") if kind in kinds), ""):
+    if kind := strongest(kinds, ""):
         # No summary was seen, so a failure may be that of any step, such as a linter.
         return run._replace(kind=kind, status="passed" if run.status == "passed" else "unknown")
     # A script that is known to run no check raises no doubt, whatever its name.
