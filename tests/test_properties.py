@@ -90,10 +90,11 @@ def test_no_bytes_crash_a_reader(name, tmp_path):
         for position in chance.sample(range(len(data)), 3):
             data[position] = chance.randrange(256)
         path.write_bytes(data)
-        extractor = Extractor()
-        for event in READERS[name].read(str(path), None, extractor.take).unfinished:
-            extractor.take(event)
-        facts += len(codec.decode(codec.encode(extractor.facts())))
+        final, provisional = Extractor(), Extractor()
+        for event in READERS[name].read(str(path), None, final.take).unfinished:
+            provisional.take(event)
+        facts += len(codec.decode(codec.encode(final.facts() + provisional.facts())))
+        assert provisional.unusable == 0  # no report would count these
     assert facts > 50
 
 
